@@ -1,0 +1,205 @@
+"""Turns text into unit vectors, with a local ONNX model or an OpenAI-compatible endpoint."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foundation.text.terms import UNSPACED
+
+Vectors = NDArray[np.float32]
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_FILE = "onnx/model_quantized.onnx"
+MAX_TOKENS = 128
+_MAX_CHARACTERS = 2000
+_TOKENIZER_FILE = "tokenizer.json"
+_ENDPOINT_TIMEOUT_SECONDS = 30.0
+
+_LATIN_LETTER = re.compile(r"[A-Za-z\u00c0-\u024f]")
+_OTHER_LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_MULTILINGUAL_PROBE = "汇率换算模块"
+
+
+class EmbedderUnavailable(Exception):
+    """The model is absent or gave no usable answer. The message never quotes the text."""
+
+
+@dataclass(frozen=True)
+class EmbedderSettings:
+    model: str = DEFAULT_MODEL
+    """A Hugging Face repository or a folder; with `base_url`, the endpoint's name for its model."""
+    file: str = DEFAULT_FILE
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+
+    @classmethod
+    def from_environment(cls) -> "EmbedderSettings":
+        return cls(
+            model=os.environ.get("MEMWARDEN_EMBEDDER_MODEL") or DEFAULT_MODEL,
+            file=os.environ.get("MEMWARDEN_EMBEDDER_FILE") or DEFAULT_FILE,
+            base_url=os.environ.get("MEMWARDEN_EMBEDDER_BASE_URL", ""),
+            api_key=os.environ.get("MEMWARDEN_EMBEDDER_API_KEY", ""),
+        )
+
+    @property
+    def name(self) -> str:
+        """Vectors may be compared only if this was the same when they were made."""
+        return f"endpoint:{self.model}" if self.base_url else f"{self.model}/{self.file}"
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: Sequence[str], *, timeout: float = _ENDPOINT_TIMEOUT_SECONDS) -> Vectors:
+        """One unit vector a text, from its head; all zeros for a text that the model cannot read."""
+
+
+def current_embedder() -> Embedder:
+    """The configured embedder, loaded once and without the network. Raises EmbedderUnavailable."""
+    return _load(EmbedderSettings.from_environment())
+
+
+def download() -> None:
+    """Fetches the configured model if it is missing, with progress on stderr. Raises EmbedderUnavailable."""
+    from huggingface_hub import hf_hub_download
+
+    settings = EmbedderSettings.from_environment()
+    if settings.base_url:
+        return
+    for file in (_TOKENIZER_FILE, settings.file):
+        if _local_path(settings.model, file) is None:
+            try:
+                hf_hub_download(settings.model, file)
+            except Exception as error:  # The hub raises its own, its HTTP client's and the system's errors.
+                raise EmbedderUnavailable(
+                    f"The embedding model {settings.model} could not be downloaded ({type(error).__name__})."
+                ) from error
+
+
+@cache
+def _load(settings: EmbedderSettings) -> Embedder:
+    return EndpointEmbedder(settings) if settings.base_url else OnnxEmbedder(settings)
+
+
+def _local_path(model: str, file: str) -> Path | None:
+    if Path(model).is_absolute() or Path(model).is_dir():
+        path = Path(model, file)
+        return path if path.is_file() else None
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(model, file)
+    return Path(cached) if isinstance(cached, str) else None
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None]
+    units: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
+    return units
+
+
+class OnnxEmbedder:
+    """A sentence-transformers model exported to ONNX, mean-pooled."""
+
+    def __init__(self, settings: EmbedderSettings) -> None:
+        model_path = _local_path(settings.model, settings.file)
+        tokenizer_path = _local_path(settings.model, _TOKENIZER_FILE)
+        if model_path is None or tokenizer_path is None:
+            raise EmbedderUnavailable(
+                f"The embedding model {settings.model} is not on this machine; `memwarden up` downloads it."
+            )
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        # Requests and workers already fill the cores: more threads, or spinning ones, would only steal them.
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.inter_op_num_threads = 1
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._session = onnxruntime.InferenceSession(model_path, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(tokenizer_path).compile()
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise EmbedderUnavailable(f"The embedding model {settings.model} cannot be loaded.") from error
+        self.name = settings.name
+        self._truncation = Truncation(max_length=MAX_TOKENS)
+        self._inputs = [model_input.name for model_input in self._session.get_inputs()]
+        self._multilingual = _MULTILINGUAL_PROBE in self._tokenizer.decode(
+            self._token_ids(_MULTILINGUAL_PROBE)
+        ).replace(" ", "")
+        self._dimensions = len(self._pooled("probe"))
+
+    def embed(self, texts: Sequence[str], *, timeout: float = _ENDPOINT_TIMEOUT_SECONDS) -> Vectors:
+        # One text a run: a quantized model scales by the whole batch, so company would change a vector.
+        vectors = np.zeros((len(texts), self._dimensions), np.float32)
+        for row, text in enumerate(texts):
+            head = text[:_MAX_CHARACTERS]
+            if self._can_read(head):
+                vectors[row] = self._pooled(head)
+        return _unit(vectors)
+
+    def _can_read(self, text: str) -> bool:
+        """An English model puts all text in another script close together, whatever it says."""
+        if self._multilingual or text.isascii():
+            return any(character.isalnum() for character in text)
+        # A Chinese character says about as much as three letters.
+        other = len(_OTHER_LETTER.findall(text)) + 2 * len(_UNSPACED_CHARACTER.findall(text))
+        return len(_LATIN_LETTER.findall(text)) > other
+
+    def _token_ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(
+            text, encode_special_tokens=True, padding=None, truncation=self._truncation
+        ).ids
+
+    def _pooled(self, text: str) -> Vectors:
+        ids = np.array([self._token_ids(text)], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        pooled: Vectors = states.sum(axis=0) if states.ndim == 2 else states
+        return pooled
+
+
+class EndpointEmbedder:
+    """Any server that answers OpenAI's `POST /embeddings`."""
+
+    def __init__(self, settings: EmbedderSettings) -> None:
+        import openai
+
+        self.name = settings.name
+        self._model = settings.model
+        # Every credential is given, so that the client picks up none from the environment.
+        self._client = openai.OpenAI(
+            base_url=settings.base_url,
+            api_key=settings.api_key or "unused",
+            organization="",
+            project="",
+            max_retries=0,
+        )
+
+    def embed(self, texts: Sequence[str], *, timeout: float = _ENDPOINT_TIMEOUT_SECONDS) -> Vectors:
+        import openai
+
+        heads = [text[:_MAX_CHARACTERS] or " " for text in texts]
+        try:
+            answer = self._client.embeddings.create(
+                model=self._model, input=heads, encoding_format="float", timeout=timeout
+            )
+            items = sorted(answer.data, key=lambda item: item.index)
+            vectors = np.array([item.embedding for item in items], np.float32)
+        except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
+            # Not chained: an endpoint's error may quote the text.
+            raise EmbedderUnavailable(f"The embedding endpoint failed ({type(error).__name__}).") from None
+        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
+            raise EmbedderUnavailable(
+                f"The embedding endpoint gave {len(items)} vectors for {len(texts)} texts."
+            )
+        if not np.isfinite(vectors).all():
+            raise EmbedderUnavailable("The embedding endpoint gave a vector that is not a number.")
+        return _unit(vectors)
