@@ -1,0 +1,162 @@
+"""The embedded PostgreSQL server: one cluster in the data directory, reached by a private socket."""
+
+import contextlib
+import fcntl
+import functools
+import os
+import pwd
+import shutil
+import signal
+import stat
+import subprocess
+import time
+from pathlib import Path
+from typing import Self
+
+import psycopg
+from psycopg import sql
+
+from memwarden.site import installation
+from memwarden.site.installation import EMBEDDED_NAME, InstallationError
+from memwarden.site.stack.binaries import postgres_bin
+from memwarden.site.stack.lifetime import stop_with_parent
+
+POLL_SECONDS = 0.02
+LOCK_WAIT_SECONDS = 60
+FAST_SHUTDOWN = signal.SIGINT
+
+SERVER_SETTINGS = {
+    "listen_addresses": "",
+    "port": "5432",
+    "max_connections": "200",
+    "shared_buffers": "128MB",
+    "jit": "off",  # Compiling takes longer than any query here.
+    "random_page_cost": "1.1",
+    "timezone": "UTC",
+    "log_timezone": "UTC",
+    # An error's message can quote a value, and its detail and statement do; errors reach the client anyway.
+    "log_min_messages": "log",
+    "log_min_error_statement": "panic",
+    "log_error_verbosity": "terse",
+    "log_checkpoints": "off",
+    "log_lock_waits": "off",
+}
+
+
+class EmbeddedPostgres:
+    """Runs the server for as long as the `with` block lasts. Enter it on the main thread."""
+
+    def __init__(self) -> None:
+        self._bin = postgres_bin()
+        self._cluster = installation.data_file("postgres")
+        self._log = installation.data_file("postgres.log")
+        # PostgreSQL refuses to run as root.
+        self._account = pwd.getpwnam("nobody") if installation.is_root() else None
+        self._server: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        with contextlib.ExitStack() as undo:
+            self._lock = undo.enter_context(installation.data_file("postgres.lock").open("w"))
+            self._wait_for_lock()
+            undo.callback(self._stop)
+            if not self._cluster.exists():
+                self._create_cluster()
+            self._start()
+            self._undo = undo.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._undo.close()
+
+    def restart_if_dead(self) -> bool:
+        if self._server is None or self._server.poll() is None:
+            return False
+        # The dead server's backends leave once they notice; until then a new one refuses to start.
+        self._start()
+        return True
+
+    def _wait_for_lock(self) -> None:
+        """The server inherits this lock, so it outlasts a killed owner until the last backend is gone."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            with contextlib.suppress(BlockingIOError):
+                return fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            time.sleep(POLL_SECONDS)
+        raise InstallationError(
+            f"Another memwarden or manage.py command is holding the database in {self._cluster.parent}: "
+            "let it finish and try again."
+        )
+
+    def _create_cluster(self) -> None:
+        # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
+        draft = self._cluster.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        self._make_private_dir(draft)
+        options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
+        options += ["--builtin-locale=C.UTF-8", f"--username={EMBEDDED_NAME}"]
+        if self._spawn("initdb", draft, options).wait():
+            raise self._failure()
+        draft.rename(self._cluster)
+
+    def _start(self) -> None:
+        self._make_private_dir(installation.socket_dir())
+        settings = SERVER_SETTINGS | {"unix_socket_directories": str(installation.socket_dir())}
+        self._server = self._spawn("postgres", self._cluster, [f"--{k}={v}" for k, v in settings.items()])
+        while self._server.poll() is None:
+            with contextlib.suppress(psycopg.OperationalError):
+                return _create_database()
+            time.sleep(POLL_SECONDS)
+        raise self._failure()
+
+    def _stop(self) -> None:
+        if self._server is not None:
+            self._server.send_signal(FAST_SHUTDOWN)
+            self._server.wait()
+            with contextlib.suppress(OSError):
+                installation.socket_dir().rmdir()
+
+    def _spawn(self, program: str, cluster: Path, options: list[str]) -> subprocess.Popen[bytes]:
+        account = self._account
+        # The child enters its directory while still root and then names it through /proc, so the
+        # directories above may stay closed to it.
+        location = "/proc/self/cwd" if account else str(cluster)
+        with self._log.open("ab") as log:
+            try:
+                return subprocess.Popen(
+                    [self._bin / program, "-D", location, *options],
+                    cwd=cluster,
+                    env={"PATH": os.defpath, "LC_ALL": "C"},
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    pass_fds=[self._lock.fileno()],
+                    user=account and account.pw_uid,
+                    group=account and account.pw_gid,
+                    extra_groups=[] if account else None,
+                    process_group=0,  # Ctrl-C reaches only us, and we stop the database last.
+                    preexec_fn=functools.partial(stop_with_parent, FAST_SHUTDOWN),
+                )
+            except OSError as error:
+                raise InstallationError(
+                    f"Cannot run {self._bin / program} ({error.strerror}): "
+                    "it must lie in a directory that every user may read."
+                ) from error
+
+    def _make_private_dir(self, path: Path) -> None:
+        with contextlib.suppress(FileExistsError):
+            path.mkdir(mode=0o700)
+        found = path.lstat()
+        owners = {os.geteuid(), self._account.pw_uid} if self._account else {os.geteuid()}
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners or found.st_mode & 0o077:
+            raise InstallationError(f"{path} is not a private directory of this user's: remove it.")
+        if self._account:
+            os.chown(path, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
+
+    def _failure(self) -> InstallationError:
+        return InstallationError(f"PostgreSQL did not start; the end of {self._log} says why.")
+
+
+def _create_database() -> None:
+    with psycopg.connect(installation.database_dsn(), dbname="postgres", autocommit=True) as connection:
+        if not connection.execute("SELECT FROM pg_database WHERE datname = %s", [EMBEDDED_NAME]).rowcount:
+            connection.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(EMBEDDED_NAME)))
