@@ -1,4 +1,4 @@
-"""A pytest plugin: tests use MEMWARDEN_DATABASE_URL if it is set, else an embedded PostgreSQL of their own."""
+"""A pytest plugin: tests use MEMWARDEN_DATABASE_URL if set, else an embedded PostgreSQL of their own."""
 
 from contextlib import nullcontext
 

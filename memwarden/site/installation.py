@@ -83,3 +83,10 @@ def secret_key() -> str:
             with contextlib.suppress(FileExistsError):
                 path.hardlink_to(draft.name)
     return path.read_text().strip()
+
+
+def whole_number(variable: str, *, default: int) -> int:
+    chosen = os.environ.get(variable) or str(default)
+    if not chosen.isdecimal() or int(chosen) < 1:
+        raise InstallationError(f"{variable} must be a whole number of 1 or more, not {chosen!r}.")
+    return int(chosen)

@@ -10,9 +10,11 @@ import signal
 import stat
 import subprocess
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
+import click
 import psycopg
 from psycopg import sql
 
@@ -22,7 +24,7 @@ from memwarden.site.stack.binaries import postgres_bin
 from memwarden.site.stack.lifetime import stop_with_parent
 
 POLL_SECONDS = 0.02
-LOCK_WAIT_SECONDS = 60
+LOCK_WAIT_SECONDS = 30
 FAST_SHUTDOWN = signal.SIGINT
 
 SERVER_SETTINGS = {
@@ -31,6 +33,8 @@ SERVER_SETTINGS = {
     "max_connections": "200",
     "shared_buffers": "128MB",
     "jit": "off",  # Compiling takes longer than any query here.
+    "io_method": "sync",  # These two spare four idle processes.
+    "max_logical_replication_workers": "0",
     "random_page_cost": "1.1",
     "timezone": "UTC",
     "log_timezone": "UTC",
@@ -55,67 +59,69 @@ class EmbeddedPostgres:
         self._server: subprocess.Popen[bytes] | None = None
 
     def __enter__(self) -> Self:
-        with contextlib.ExitStack() as undo:
-            self._lock = undo.enter_context(installation.data_file("postgres.lock").open("w"))
-            self._wait_for_lock()
-            undo.callback(self._stop)
-            if not self._cluster.exists():
-                self._create_cluster()
+        try:
             self._start()
-            self._undo = undo.pop_all()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._undo.close()
-
-    def restart_if_dead(self) -> bool:
-        if self._server is None or self._server.poll() is None:
-            return False
-        # The dead server's backends leave once they notice; until then a new one refuses to start.
-        self._start()
-        return True
-
-    def _wait_for_lock(self) -> None:
-        """The server inherits this lock, so it outlasts a killed owner until the last backend is gone."""
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
-        while time.monotonic() < deadline:
-            with contextlib.suppress(BlockingIOError):
-                return fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            time.sleep(POLL_SECONDS)
-        raise InstallationError(
-            f"Another memwarden or manage.py command is holding the database in {self._cluster.parent}: "
-            "let it finish and try again."
-        )
-
-    def _create_cluster(self) -> None:
-        # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
-        draft = self._cluster.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        self._make_private_dir(draft)
-        options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
-        options += ["--builtin-locale=C.UTF-8", f"--username={EMBEDDED_NAME}"]
-        if self._spawn("initdb", draft, options).wait():
-            raise self._failure()
-        draft.rename(self._cluster)
-
-    def _start(self) -> None:
-        self._make_private_dir(installation.socket_dir())
-        settings = SERVER_SETTINGS | {"unix_socket_directories": str(installation.socket_dir())}
-        self._server = self._spawn("postgres", self._cluster, [f"--{k}={v}" for k, v in settings.items()])
-        while self._server.poll() is None:
-            with contextlib.suppress(psycopg.OperationalError):
-                return _create_database()
-            time.sleep(POLL_SECONDS)
-        raise self._failure()
-
-    def _stop(self) -> None:
         if self._server is not None:
             self._server.send_signal(FAST_SHUTDOWN)
             self._server.wait()
             with contextlib.suppress(OSError):
                 installation.socket_dir().rmdir()
 
-    def _spawn(self, program: str, cluster: Path, options: list[str]) -> subprocess.Popen[bytes]:
+    def restart_if_dead(self) -> None:
+        if self._server is not None and self._server.poll() is not None:
+            click.echo("PostgreSQL stopped unexpectedly; starting it again.", err=True)
+            self._start()
+
+    def _start(self) -> None:
+        with self._cluster_lock() as lock:
+            if not self._cluster.exists():
+                self._create_cluster(lock)
+            sockets = installation.socket_dir()
+            self._make_private_dir(sockets)
+            # No earlier server is alive, but its process id may since have gone to another program.
+            (self._cluster / "postmaster.pid").unlink(missing_ok=True)
+            (sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
+            settings = SERVER_SETTINGS | {"unix_socket_directories": str(sockets)}
+            options = [f"--{name}={value}" for name, value in settings.items()]
+            self._server = self._spawn("postgres", self._cluster, options, lock)
+        while self._server.poll() is None:
+            with contextlib.suppress(psycopg.OperationalError):
+                return _create_database()
+            time.sleep(POLL_SECONDS)
+        raise self._failure()
+
+    @contextlib.contextmanager
+    def _cluster_lock(self) -> Iterator[int]:
+        """The server inherits this lock and keeps it until its last process is gone, however it ends."""
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        with installation.data_file("postgres.lock").open("w") as lock:
+            while not _try_lock(lock.fileno()):
+                if time.monotonic() > deadline:
+                    raise InstallationError(
+                        f"Another memwarden or manage.py command is using the database in "
+                        f"{self._cluster.parent}: let it finish and try again."
+                    )
+                time.sleep(POLL_SECONDS)
+            yield lock.fileno()
+
+    def _create_cluster(self, lock: int) -> None:
+        # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
+        draft = self._cluster.with_suffix(".new")
+        shutil.rmtree(draft, ignore_errors=True)
+        self._make_private_dir(draft)
+        options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
+        options += ["--builtin-locale=C.UTF-8", f"--username={EMBEDDED_NAME}"]
+        if self._spawn("initdb", draft, options, lock).wait():
+            raise self._failure()
+        draft.rename(self._cluster)
+
+    def _spawn(self, program: str, cluster: Path, options: list[str], lock: int) -> subprocess.Popen[bytes]:
         account = self._account
         # The child enters its directory while still root and then names it through /proc, so the
         # directories above may stay closed to it.
@@ -129,9 +135,9 @@ class EmbeddedPostgres:
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,
-                    pass_fds=[self._lock.fileno()],
-                    user=account and account.pw_uid,
-                    group=account and account.pw_gid,
+                    pass_fds=[lock],
+                    user=account.pw_uid if account else None,
+                    group=account.pw_gid if account else None,
                     extra_groups=[] if account else None,
                     process_group=0,  # Ctrl-C reaches only us, and we stop the database last.
                     preexec_fn=functools.partial(stop_with_parent, FAST_SHUTDOWN),
@@ -154,6 +160,14 @@ class EmbeddedPostgres:
 
     def _failure(self) -> InstallationError:
         return InstallationError(f"PostgreSQL did not start; the end of {self._log} says why.")
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _create_database() -> None:

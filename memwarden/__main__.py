@@ -1,0 +1,3 @@
+from memwarden.site.command import main
+
+main(prog_name="memwarden")

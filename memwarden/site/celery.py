@@ -1,0 +1,119 @@
+"""Workers, and what wakes them.
+
+A job's row is the truth. The broker carries only empty wake-ups, so losing or doubling one costs nothing:
+the scheduler's next sweep sends another.
+"""
+
+import logging
+import os
+import threading
+import time
+from typing import Any, NoReturn
+
+from celery import Celery
+from django.db import close_old_connections
+
+from foundation.jobs import runner
+from foundation.jobs.queue import job_ready
+from memwarden.site import installation
+
+logger = logging.getLogger(__name__)
+
+QUEUE = "memwarden"
+SWEEP_SECONDS = 2.0
+WAKE_GAP_SECONDS = 0.1
+MOST_WAITING_WAKE_UPS = 8
+LOWEST_PRIORITY = 19
+
+# Without Celery's Django fix-up, which would put the working directory on the import path.
+app = Celery("memwarden", fixups=[])
+app.conf.update(
+    broker_url=installation.broker_url(),
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    broker_transport_options={"visibility_timeout": 30, "socket_timeout": 5, "socket_connect_timeout": 5},
+    task_default_queue=QUEUE,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_enable_remote_control=False,
+    worker_cancel_long_running_tasks_on_connection_loss=False,
+)
+if installation.broker_url() == installation.DATABASE_BROKER:
+    app.conf.broker_transport = "memwarden.site.stack.broker:Transport"
+    app.conf.broker_transport_options |= {
+        "use_notify": True,
+        "notify_throttle_interval_ms": 0,
+        "wait_time_seconds": 0,
+    }
+
+
+@app.task(name="memwarden.run_due_jobs")
+def run_due_jobs() -> None:
+    try:
+        runner.run_due_jobs()
+    finally:
+        close_old_connections()
+
+
+class Waker:
+    """Sends wake-ups from a thread of its own, so that a request never waits for the broker."""
+
+    def __init__(self) -> None:
+        self._wanted = threading.Event()
+        threading.Thread(target=self._send_forever, name="waker", daemon=True).start()
+        job_ready.connect(self.wake, weak=False)
+
+    def wake(self, **_: Any) -> None:
+        self._wanted.set()
+
+    def _send_forever(self) -> NoReturn:
+        while True:
+            try:
+                with app.connection_for_write() as broker:
+                    self._send_through(broker)
+            except Exception as error:  # Each transport has errors of its own.
+                logger.warning("Cannot reach the broker (%s); jobs are kept.", type(error).__name__)
+                time.sleep(SWEEP_SECONDS)
+
+    def _send_through(self, broker: Any) -> NoReturn:
+        while True:
+            self._wanted.wait()
+            broker.ensure_connection(max_retries=0)
+            self._wanted.clear()
+            if broker.default_channel._size(QUEUE) < MOST_WAITING_WAKE_UPS:
+                run_due_jobs.apply_async(connection=broker)
+            time.sleep(WAKE_GAP_SECONDS)  # A burst of writes shares one wake-up.
+
+
+def schedule(waker: Waker) -> NoReturn:
+    while True:
+        try:
+            if runner.sweep():
+                waker.wake()
+        except Exception as error:  # The database may be restarting; the next sweep tries again.
+            logger.warning("The sweep failed (%s).", type(error).__name__)
+        finally:
+            close_old_connections()
+        time.sleep(SWEEP_SECONDS)
+
+
+def work(*, threads: int, with_scheduler: bool) -> None:
+    """Runs jobs on several threads, so that a long one holds up no other, and only on spare CPU."""
+    os.nice(LOWEST_PRIORITY)
+    waker = Waker()
+    if with_scheduler:
+        threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
+
+    def start_afresh(consumer: Any) -> None:
+        # Wake-ups that a killed worker had taken would count as waiting until the broker gave up on them.
+        consumer.task_consumer.purge()
+        waker.wake()
+
+    app.WorkController(
+        pool_cls="threads",
+        concurrency=threads,
+        ready_callback=start_afresh,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()

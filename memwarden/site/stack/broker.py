@@ -1,0 +1,31 @@
+"""kombu's PostgreSQL transport, on the installation's own connection string."""
+
+from dataclasses import dataclass
+
+from kombu.transport import pgmq as transport
+from pgmq import PGMQueue
+from pgmq.base import PGMQConfig
+
+from memwarden.site.installation import database_dsn
+from memwarden.site.stack.database import CONNECT_SECONDS
+
+
+class _Config(PGMQConfig):
+    @property
+    def dsn(self) -> str:
+        # pgmq rebuilds the string from five of its parts, unquoted, and so loses `sslmode`.
+        return database_dsn()
+
+
+@dataclass
+class _Client(PGMQueue):
+    def _init_pool(self) -> None:
+        self.config = _Config(conn_string=None, init_extension=False, pool_size=2)
+        super()._init_pool()
+        assert self.pool is not None
+        self.pool.timeout = CONNECT_SECONDS
+
+
+class Transport(transport.Transport):  # type: ignore[misc]
+    def _create_pgmq_client(self) -> PGMQueue:
+        return _Client(conn_string=None)

@@ -1,0 +1,100 @@
+"""Forks the product's processes, restarts those that die, and stops them together.
+
+Forking shares the code already imported, which saves seconds and memory. It is safe because the supervisor
+itself never starts a thread or keeps a database connection.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
+from typing import NoReturn, Self
+
+import click
+
+from memwarden.site.stack.lifetime import stop_with_parent
+
+GRACE_SECONDS = 5
+WATCH_SECONDS = 0.5
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def exit_on_stop_signals() -> None:
+    """Makes Ctrl-C and SIGTERM unwind the stack, once: a second signal must not cut the clean-up short."""
+
+    def stop(*_: object) -> NoReturn:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        sys.exit(0)
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+
+
+@dataclass
+class _Child:
+    target: Callable[[], object]
+    process: BaseProcess
+    lasting: bool
+
+
+class Supervisor:
+    def __init__(self) -> None:
+        self._children: list[_Child] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for child in self._children:
+            child.process.terminate()
+        deadline = time.monotonic() + GRACE_SECONDS
+        for child in self._children:
+            child.process.join(max(0, deadline - time.monotonic()))
+            child.process.kill()
+            child.process.join()
+
+    def start(self, name: str, target: Callable[[], object], *, lasting: bool = True) -> BaseProcess:
+        """Runs `target` in a child, which is restarted whenever it ends if it is `lasting`."""
+        self._children.append(_Child(target, _fork(name, target), lasting))
+        return self._children[-1].process
+
+    def run(self, name: str, target: Callable[[], object]) -> None:
+        """Runs `target` in a child to its end, and exits if it fails."""
+        process = self.start(name, target, lasting=False)
+        process.join()
+        if process.exitcode:
+            sys.exit(1)
+
+    def watch(self, also: Callable[[], object] | None = None) -> NoReturn:
+        while True:
+            time.sleep(WATCH_SECONDS)
+            if also:
+                also()
+            for child in self._children:
+                if not child.process.is_alive() and child.lasting:
+                    name = child.process.name
+                    click.echo(f"The {name} process stopped unexpectedly; starting it again.", err=True)
+                    child.process = _fork(name, child.target)
+
+
+def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
+    supervisor = os.getpid()
+
+    def live() -> None:
+        stop_with_parent()
+        if os.getppid() != supervisor:  # It died before the tie was made.
+            return
+        try:
+            target()
+        except click.ClickException as error:
+            error.show()
+            sys.exit(1)
+
+    process = multiprocessing.get_context("fork").Process(target=live, name=name)
+    process.start()
+    return process

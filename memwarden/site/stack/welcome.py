@@ -1,0 +1,56 @@
+"""What a start creates for its first user, and what it tells them."""
+
+import json
+import os
+import secrets
+import shlex
+from dataclasses import dataclass
+
+from memwarden.site import demo
+from memwarden.workflows import provisioning
+
+FIRST_QUESTION = {"subject": "alice", "query": "What do you know about me?"}
+
+
+@dataclass(frozen=True)
+class Welcome:
+    login: str | None
+    agent_key: str | None
+    example: object
+
+    def text(self, url: str) -> str:
+        lines = ["", f"Memwarden is running at {url}", "", f"  Console    {url}/admin/"]
+        if self.login:
+            lines.append(f"  Sign in    {self.login}")
+        if self.agent_key:
+            lines += [
+                f"  Agent key  {self.agent_key}",
+                "",
+                "These are shown once. Ask for a context:",
+                "",
+                f"  curl {url}/api/v1/context -H 'Authorization: Bearer {self.agent_key}' "
+                f"-H 'Content-Type: application/json' -d {shlex.quote(json.dumps(self.example))}",
+            ]
+        else:
+            lines += [
+                "  New key    memwarden key create --tenant TENANT --agent AGENT",
+                "  Password   memwarden user password admin",
+            ]
+        return "\n".join([*lines, "", "Press Ctrl-C to stop."])
+
+
+def new_password() -> str:
+    return secrets.token_hex(10)
+
+
+def prepare(*, with_demo: bool) -> Welcome:
+    tenant = "demo" if with_demo else "default"
+    key = demo.ensure_demo() if with_demo else None
+    chosen = os.environ.get("MEMWARDEN_ADMIN_PASSWORD")
+    password = chosen or new_password()
+    login = None
+    if provisioning.first_admin(password, tenant=tenant):
+        login = "admin, with the password in MEMWARDEN_ADMIN_PASSWORD" if chosen else f"admin / {password}"
+        if not with_demo:
+            key = provisioning.agent_key(tenant=tenant, agent="assistant")
+    return Welcome(login, key, demo.EXAMPLE if with_demo else FIRST_QUESTION)
