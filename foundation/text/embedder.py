@@ -17,6 +17,7 @@ Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"
+DEFAULT_FLOOR = 0.27
 MAX_TOKENS = 128
 _MAX_CHARACTERS = 2000
 _TOKENIZER_FILE = "tokenizer.json"
@@ -39,6 +40,8 @@ class EmbedderSettings:
     file: str = DEFAULT_FILE
     base_url: str = ""
     api_key: str = field(default="", repr=False)
+    floor: float = DEFAULT_FLOOR
+    """The cosine from which this model's texts are surely about the same thing."""
 
     @classmethod
     def from_environment(cls) -> "EmbedderSettings":
@@ -47,6 +50,7 @@ class EmbedderSettings:
             file=os.environ.get("MEMWARDEN_EMBEDDER_FILE") or DEFAULT_FILE,
             base_url=os.environ.get("MEMWARDEN_EMBEDDER_BASE_URL", ""),
             api_key=os.environ.get("MEMWARDEN_EMBEDDER_API_KEY", ""),
+            floor=float(os.environ.get("MEMWARDEN_EMBEDDER_FLOOR") or DEFAULT_FLOOR),
         )
 
     @property

@@ -72,9 +72,17 @@ def terms(text: str) -> list[str]:
     return found
 
 
-def _stems(words: list[str]) -> list[str]:
+def words(text: str) -> list[str]:
+    """Every word as written but in lower case, stop words too; then each run of an unspaced script."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    folded = _fold(text)
+    return _WORD.findall(folded) + _UNSPACED_RUN.findall(folded)
+
+
+def _stems(written: list[str]) -> list[str]:
     stems: list[str] = _stemmer.stemWords(
-        [_BASE_FORMS.get(word, word) for word in words if word not in _STOP_WORDS]
+        [_BASE_FORMS.get(word, word) for word in written if word not in _STOP_WORDS]
     )
     return stems
 

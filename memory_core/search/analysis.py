@@ -1,0 +1,105 @@
+"""What the index keeps of a text: hashes of its terms and a few traits, never the words."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from enum import IntFlag, auto
+from hashlib import blake2b
+from typing import NamedTuple
+
+from foundation.text.terms import terms, words
+
+# Raise this when terms or traits change: stored passages are then analysed again in the background.
+ANALYZER = 1
+
+
+class Trait(IntFlag):
+    ASKS = auto()
+    ENDS_ASKING = auto()
+    TELLS_EVENT = auto()
+    STATES_PREFERENCE = auto()
+    GIVES_TIME = auto()
+    GIVES_NUMBER = auto()
+    GIVES_NAME = auto()
+
+
+def _vocabulary(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_TRAIT_WORDS = {
+    Trait.STATES_PREFERENCE: _vocabulary(
+        """prefer prefers preferred preference dislike dislikes hate hates detest loathe avoid avoids refuse
+        refuses allergic allergy allergies intolerant intolerance aversion averse never only strict strictly
+        cannot can't vegan vegetarian pescatarian halal kosher diabetic afraid fear phobia favorite favourite"""
+    ),
+    Trait.GIVES_TIME: _vocabulary(
+        """yesterday today tonight tomorrow ago last next recently lately since soon upcoming day days week
+        weeks weekend weekends month months year years hour hours minutes monday tuesday wednesday thursday
+        friday saturday sunday january february march april june july august september october november
+        december"""
+    ),
+    Trait.GIVES_NUMBER: _vocabulary(
+        "two three four five six seven eight nine ten once twice few couple first second third"
+    ),
+}
+_TRAIT_PATTERNS = {
+    Trait.ASKS: re.compile(r"[?？]"),
+    Trait.TELLS_EVENT: re.compile(
+        r"(?:I|[Ww]e)(?:['’]ve| have| had)?(?: \w+ly| just| also| even)? "
+        r"(?:\w+ed|went|got|took|made|had|bought|saw|met|found|began|ran|won|lost|did|was|were|been|gave|wrote)\b"
+        r"|我.{0,6}[了过]"
+    ),
+    Trait.STATES_PREFERENCE: re.compile(
+        r"n(?:ot|['’]t) (?:like|enjoy|want|eat|use|drink|interested)|喜欢|讨厌|过敏|不吃|吃素"
+    ),
+    Trait.GIVES_TIME: re.compile(r"[年月周]|[昨今明前]天|最近"),
+    Trait.GIVES_NUMBER: re.compile(r"[0-9]"),
+    Trait.GIVES_NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《]"),
+}
+_TRAIT_HEAD = 600
+_FILLERS = _vocabulary("a an the really very just so please also well oh um indeed actually")
+
+
+class Analysis(NamedTuple):
+    terms: bytes
+    traits: int
+    wording: int
+    """Equal for texts that differ only in case, punctuation and fillers; so never for opposites."""
+
+
+def analyse(text: str) -> Analysis:
+    written = words(text)
+    head, distinct = text[:_TRAIT_HEAD], set(written)
+    found = {trait for trait, listed in _TRAIT_WORDS.items() if not listed.isdisjoint(distinct)}
+    found.update(trait for trait, pattern in _TRAIT_PATTERNS.items() if pattern.search(head))
+    if text.rstrip().endswith(("?", "？")):
+        found.add(Trait.ENDS_ASKING)
+    # Signs and symbols are kept: "-5" is not "5", nor "C++" "C".
+    plain = [word for word in written if word not in _FILLERS] + re.findall(r"[-+<>=#%$€£¥]", text)
+    return Analysis(hash_terms(terms(text)), sum(found), _number(" ".join(plain) or text, size=8))
+
+
+def hash_terms(found: Iterable[str]) -> bytes:
+    """Four bytes a term."""
+    return b"".join([blake2b(term.encode(), digest_size=4).digest() for term in found])
+
+
+def hash_labels(metadata: Mapping[str, object]) -> bytes:
+    """Metadata as terms. Each pair gives two, so that a filter is exact; a list gives a pair per item."""
+    pairs = [
+        json.dumps([key, item], sort_keys=True)
+        for key, value in metadata.items()
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    return hash_terms(f"{half}{pair}" for pair in pairs for half in "<>")
+
+
+def hash_speaker(name: str) -> int:
+    """People are asked about by their first name. Nobody is 0."""
+    written = words(name)
+    return _number(written[0], size=4) if written else 0
+
+
+def _number(text: str, *, size: int) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=size).digest(), signed=True)

@@ -1,0 +1,112 @@
+"""The signals of a shortlist. A score is their weighted sum; docs/search.md describes each."""
+
+import numpy as np
+
+from memory_core.search.analysis import Trait
+from memory_core.search.matching import Match, Scores
+from memory_core.search.postings import Rows
+
+Signals = dict[str, np.ndarray]
+"""One value a row. A signal that does not apply to the question is left out."""
+
+_TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
+_FEEDBACK_ROWS = 5
+_FRESH_SECONDS = 30 * 86400
+
+
+def shortlist(match: Match, size: int) -> Rows:
+    """The allowed rows that a rough sum puts highest."""
+    pool, question = match.pool, match.question
+    if match.count <= size:
+        return np.flatnonzero(pool.allowed)
+    columns = pool.columns
+    rough = match.both + 0.3 * match.both[columns["before"]] + 0.4 * match.strand_keywords[columns["strand"]]
+    rough += columns["by_assistant"] * np.float32(0.5 if question.wants_assistant else -0.5)
+    rough += 0.3 * columns["importance"]
+    if question.speakers:
+        rough += 0.4 * (match.first_speaker + match.any_speaker)
+    if question.periods:
+        rough += match.in_period + 0.5 * match.after_period
+    if question.wants_time:
+        rough += np.float32(0.4) * (columns["traits"] & Trait.GIVES_TIME.value > 0)
+    if question.wants_advice:
+        rough += np.float32(0.6) * (columns["traits"] & Trait.STATES_PREFERENCE.value > 0)
+    rough[~pool.allowed] = -np.inf
+    return np.sort(rough.argpartition(-size)[-size:])
+
+
+def measure(match: Match, rows: Rows) -> Signals:
+    return _of_the_match(match, rows) | _of_the_surroundings(match, rows) | _of_the_passage(match, rows)
+
+
+def _of_the_match(match: Match, rows: Rows) -> Signals:
+    signals: Signals = {
+        "meaning": match.meaning[rows],
+        "keywords": match.keywords[rows],
+        "all_terms": match.covered(rows, of_all_terms=True) ** 2,
+    }
+    if match.question.speakers:
+        signals |= {"first_speaker": match.first_speaker[rows], "named_speaker": match.any_speaker[rows]}
+    if match.question.periods:
+        signals |= {"in_period": match.in_period[rows], "after_period": match.after_period[rows]}
+    return signals
+
+
+def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
+    pool, columns = match.pool, match.pool.columns
+    before, after = columns["before"][rows], columns["after"][rows]
+    two_before, strand = columns["before"][before], columns["strand"][rows]
+    follows = before != rows
+    both = match.both[rows]
+    strand_best = np.zeros(pool.strands, np.float32)
+    np.maximum.at(strand_best, strand, both)
+    signals: Signals = {
+        "answers_match": match.both[before] * (follows & (columns["traits"][before] & Trait.ASKS.value > 0)),
+        "continues_match": match.keywords[two_before] * (two_before != before),
+        "nearby_terms": match.covered(two_before, before, rows, after, columns["after"][after]),
+        "thread_keywords": match.strand_keywords[strand],
+        "thread_best": strand_best[strand],
+        "opens_thread": ~follows,
+    }
+    if match.vector is not None:
+        vectors, earlier = pool.vectors(rows, match.vector), pool.vectors(before, match.vector)
+        signals["repeats_previous"] = np.einsum("ij,ij->i", vectors, earlier) * follows
+        signals["like_best_hits"] = _likeness_to_best(vectors, both + 0.5 * match.first_speaker[rows])
+    return signals
+
+
+def _likeness_to_best(vectors: Scores, scores: Scores) -> Scores:
+    """Pseudo-relevance feedback: what sets the best few apart from the shortlist, looked for in the rest."""
+    shares = np.full(len(scores), -1 / len(scores), np.float32)
+    best = scores.argsort()[-_FEEDBACK_ROWS:]
+    shares[best] += 1 / len(best)
+    likeness: Scores = vectors @ (shares @ vectors)
+    return likeness
+
+
+def _of_the_passage(match: Match, rows: Rows) -> Signals:
+    pool, question, columns = match.pool, match.question, match.pool.columns
+    has = dict(zip(Trait, columns["traits"][rows] & _TRAIT_BITS > 0, strict=True))
+    by_assistant = columns["by_assistant"][rows]
+    preference = has[Trait.STATES_PREFERENCE] & ~by_assistant
+    age = np.maximum(pool.moment.timestamp() - columns["said_at"][rows], 0)
+    signals: Signals = {
+        "assistant_asked_for" if question.wants_assistant else "by_assistant": by_assistant,
+        "ends_asking": has[Trait.ENDS_ASKING],
+        "tells_event": has[Trait.TELLS_EVENT],
+        "length": np.log1p(columns["length"][rows]),
+        "freshness": _FRESH_SECONDS / (_FRESH_SECONDS + age),
+        "importance": columns["importance"][rows] - 0.5,
+        "trust": columns["trust"][rows] - 1,
+    }
+    if pool.filters.scene:
+        signals["same_scene"] = columns["scene"][rows] == hash(pool.filters.scene)
+    if question.wants_time:
+        signals["gives_time"] = has[Trait.GIVES_TIME]
+    if question.wants_number:
+        signals["gives_number"] = has[Trait.GIVES_NUMBER]
+    if question.wants_name:
+        signals["gives_name"] = has[Trait.GIVES_NAME]
+    if question.wants_advice:
+        signals |= {"states_preference": preference, "another_request": has[Trait.ASKS]}
+    return signals

@@ -1,0 +1,202 @@
+"""One space's passages in memory, as columns that can be scored all at once."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foundation.text.embedder import Vectors
+from memory_core.search.postings import Postings, Rows
+
+KINDS = ("message", "memory", "summary", "topic", "document")
+NO_THREAD = bytes(16)
+
+_HALFVEC_HEADER = 2  # Two 16-bit fields come before the numbers.
+_DICT_BYTES_PER_ROW = 150
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Stored(NamedTuple):
+    """A passage as the database sends it. Times are seconds since 1970, and `day` is an ordinal."""
+
+    id: bytes
+    thread: bytes
+    kind: str
+    role: str
+    scene: str
+    terms: bytes
+    labels: bytes
+    vector: bytes | None
+    """In pgvector's binary form for a halfvec; None unless the current embedder made one."""
+    awaits_vector: bool
+    position: int
+    said_at: float
+    day: int
+    day_of_year: int
+    valid_from: float
+    valid_until: float
+    importance: float
+    trust: float
+    tokens: int
+    thread_only: bool
+    speaker: int
+    traits: int
+    wording: int
+
+
+_COPIED = {
+    "id": "V16",
+    "thread": "V16",
+    "awaits_vector": "?",
+    "position": "i8",
+    "said_at": "f8",
+    "day": "i4",
+    "day_of_year": "i4",
+    "valid_from": "f8",
+    "valid_until": "f8",
+    "importance": "f4",
+    "trust": "f4",
+    "tokens": "i4",
+    "thread_only": "?",
+    "speaker": "i4",
+    "traits": "i2",
+    "wording": "i8",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """What a search reads. An update makes a new one, so searches need no lock."""
+
+    columns: Columns = field(default_factory=dict)
+    postings: Postings = field(default_factory=Postings)
+    vectors: Vectors = field(default_factory=lambda: np.empty((0, 0), np.float32))
+    """Has room to grow, and is shared with later snapshots, which only fill or blank its rows."""
+    speakers: frozenset[int] = frozenset()
+    strands: int = 0
+    size: int = 0
+
+
+class SpaceIndex:
+    """Builds snapshots. One thread at a time may update it."""
+
+    def __init__(self) -> None:
+        self.snapshot = Snapshot()
+        self._rows: dict[bytes, int] = {}
+        # A strand is a thread's messages or a document's chunks; any other passage is one by itself.
+        self._strands: dict[tuple[bytes, str], int] = {}
+
+    @property
+    def nbytes(self) -> int:
+        snapshot = self.snapshot
+        per_row = _DICT_BYTES_PER_ROW + snapshot.vectors.shape[1] * snapshot.vectors.itemsize
+        columns = sum(column.nbytes for column in snapshot.columns.values())
+        return columns + snapshot.postings.nbytes + snapshot.size * per_row
+
+    @property
+    def is_mostly_dead(self) -> bool:
+        return len(self._rows) * 2 < self.snapshot.size
+
+    def put(self, passages: Sequence[Stored]) -> None:
+        """Adds passages, or replaces those whose ids it has."""
+        if not passages:
+            return
+        old = self.snapshot
+        arrived = self._columns_of(passages)
+        rows, retired, added = self._place(passages, arrived["digest"])
+        size = old.size + len(added)
+        columns = {}
+        for name, values in arrived.items():
+            columns[name] = np.empty(size, values.dtype)
+            if old.size:
+                columns[name][: old.size] = old.columns[name]
+            columns[name][rows] = values
+        vectors = _with_room(old.vectors, size, old.vectors.shape[1])
+        if encoded := [passage.vector for passage in passages if passage.vector]:
+            halves = np.frombuffer(b"".join(encoded), ">f2").reshape(len(encoded), -1)[:, _HALFVEC_HEADER:]
+            vectors = _with_room(vectors, size, halves.shape[1])
+            vectors[rows[arrived["has_vector"]]] = halves
+        self.snapshot = Snapshot(
+            columns=_linked(columns, retired),
+            postings=old.postings.adding(old.size, added) if added else old.postings,
+            vectors=vectors,
+            speakers=old.speakers.union(arrived["speaker"].tolist()) - {0},
+            strands=len(self._strands),
+            size=size,
+        )
+
+    def keep_only(self, ids: Collection[bytes]) -> None:
+        gone = [self._rows.pop(passage_id) for passage_id in self._rows.keys() - ids]
+        if gone:
+            self.snapshot.vectors[gone] = 0
+            self.snapshot = replace(self.snapshot, columns=_linked(self.snapshot.columns, gone))
+
+    def lend_vectors(self, rows: Rows, vectors: Vectors) -> None:
+        """Gives rows vectors to be found by until the stored ones arrive."""
+        old = self.snapshot
+        held = _with_room(old.vectors, old.size, vectors.shape[1])
+        held[rows] = vectors
+        has_vector, awaits_vector = old.columns["has_vector"].copy(), old.columns["awaits_vector"].copy()
+        has_vector[rows], awaits_vector[rows] = vectors.any(axis=1), False
+        columns = old.columns | {"has_vector": has_vector, "awaits_vector": awaits_vector}
+        self.snapshot = replace(old, columns=columns, vectors=held)
+
+    def _columns_of(self, passages: Sequence[Stored]) -> Columns:
+        given = dict(zip(Stored._fields, zip(*passages, strict=True), strict=True))
+        strands = [
+            self._strands.setdefault((id_ if thread == NO_THREAD else thread, kind), len(self._strands))
+            for id_, thread, kind in zip(given["id"], given["thread"], given["kind"], strict=True)
+        ]
+        return {name: np.array(given[name], dtype) for name, dtype in _COPIED.items()} | {
+            "kind": np.array([KINDS.index(kind) for kind in given["kind"]], np.int8),
+            "by_assistant": np.array([role == "assistant" for role in given["role"]]),
+            "scene": np.array([hash(scene) for scene in given["scene"]], np.int64),
+            "length": np.array([len(terms) // 4 for terms in given["terms"]], np.float32),
+            "digest": np.array([hash(pair) for pair in zip(given["terms"], given["labels"], strict=True)]),
+            "has_vector": np.array([vector is not None for vector in given["vector"]]),
+            "strand": np.array(strands, np.intp),
+            "alive": np.ones(len(passages), np.bool_),
+        }
+
+    def _place(
+        self, passages: Sequence[Stored], digests: NDArray[Any]
+    ) -> tuple[Rows, list[int], list[bytes]]:
+        """Postings cannot be edited, so a passage whose terms changed retires its row and takes a new one."""
+        rows, retired = [], []
+        added: list[bytes] = []
+        for passage, digest in zip(passages, digests.tolist(), strict=True):
+            row = self._rows.get(passage.id)
+            if row is None or self.snapshot.columns["digest"][row] != digest:
+                if row is not None:
+                    retired.append(row)
+                row = self._rows[passage.id] = self.snapshot.size + len(added)
+                added.append(passage.terms + passage.labels)
+            rows.append(row)
+        return np.array(rows, np.intp), retired, added
+
+
+def _with_room(vectors: Vectors, rows: int, dimensions: int) -> Vectors:
+    if rows <= len(vectors) and dimensions == vectors.shape[1]:
+        return vectors
+    grown = np.zeros((rows + rows // 4 + 16, dimensions), np.float32)
+    if vectors.size:
+        grown[: len(vectors)] = vectors[: len(grown)]
+    return grown
+
+
+def _linked(columns: Columns, retired: list[int]) -> Columns:
+    """Adds each living row's neighbours in its strand. At a strand's end a row is its own neighbour."""
+    alive = columns["alive"].copy()
+    alive[retired] = False
+    living = np.flatnonzero(alive)
+    strand = columns["strand"][living]
+    order = ((strand << 40) + columns["position"][living]).argsort(kind="stable")
+    ordered, strand = living[order], strand[order]
+    joined = strand[1:] == strand[:-1]
+    earlier, later = ordered[:-1][joined], ordered[1:][joined]
+    before, after = np.arange(len(alive)), np.arange(len(alive))
+    before[later], after[earlier] = earlier, later
+    return columns | {"alive": alive, "before": before, "after": after}
