@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import uvicorn
 
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
-from memwarden.site.asgi import application
+from memwarden.site.asgi import DjangoApplication
 from memwarden.site.celery import Waker
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack.supervisor import GRACE_SECONDS
@@ -57,10 +57,11 @@ def serve(listener: Listener, *, threads: int) -> None:
     with contextlib.suppress(EmbedderUnavailable):
         current_embedder()  # Loaded now, so that no request waits for it.
     config = uvicorn.Config(
-        application(threads=threads),
+        DjangoApplication(threads=threads),
         loop="uvloop",
         http="httptools",
         ws="none",
+        lifespan="off",
         backlog=BACKLOG,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=GRACE_SECONDS - 1,
