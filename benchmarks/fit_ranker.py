@@ -22,7 +22,7 @@ from pgvector import HalfVector
 from benchmarks.conversations import SETS, Subject, print_table, read_subjects
 from foundation.text.embedder import EmbedderSettings, current_embedder, download
 from memory_core.search import ranking
-from memory_core.search.analysis import analyse, hash_speaker
+from memory_core.search.analysis import ANALYZER, analyse, embed, hash_speaker
 from memory_core.search.matching import Match
 from memory_core.search.pool import Filters, Pool
 from memory_core.search.question import read_question
@@ -54,9 +54,9 @@ class Vectors:
         self._shelf, self._embedder = shelf, current_embedder()
 
     def of(self, text: str) -> np.ndarray | None:
-        key = f"{self._embedder.name} {text}"
+        key = f"{self._embedder.name} {ANALYZER} {text}"
         if key not in self._shelf:
-            self._shelf[key] = self._embedder.embed([text])[0]
+            self._shelf[key] = embed([text])[0]
         vector = self._shelf[key]
         return vector if vector.any() else None
 
@@ -119,7 +119,7 @@ def scores(example: Example, weights: dict[str, float]) -> np.ndarray:
 
 
 def fit(examples: list[Example]) -> dict[str, float]:
-    """Newton's method on a softmax loss of each evidence passage against the passages that are not evidence."""
+    """Newton's method on a softmax loss of each evidence passage against those that are not evidence."""
     names = sorted({name for example in examples for name in example.signals} - set(ranking.SET_WEIGHTS))
     tables = [
         np.array([example.signals.get(name, np.zeros(len(example.is_evidence))) for name in names]).T

@@ -12,6 +12,8 @@ _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])"
 _WORD = re.compile(rf"{_LETTER}+(?:'[a-z]+)?")
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z]+)?")
 _UNSPACED_RUN = re.compile(rf"[{UNSPACED}]+")
+_GIST_WORD = re.compile(rf"(?:{_LETTER}|['$%{UNSPACED}])+")
+_GIST_CHARACTERS, _GIST_WORDS = 2000, 72
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 
 _STOP_WORDS = frozenset(
@@ -28,6 +30,7 @@ _STOP_WORDS = frozenset(
     you've your yours yourself yourselves
     """.split()  # noqa: SIM905
 )
+_IDLE_WORDS = _STOP_WORDS - {"no", "not", "don't", "i", "my", "when", "where", "who", "why", "how"}
 _STOP_CHARACTERS = frozenset(
     "的了是我你您他她它们在和与也就都而及着或吗呢吧啊呀么什这那哪个些有过很还把被给对"
 )
@@ -78,6 +81,12 @@ def words(text: str) -> list[str]:
         return _ASCII_WORD.findall(text.lower())
     folded = _fold(text)
     return _WORD.findall(folded) + _UNSPACED_RUN.findall(folded)
+
+
+def gist(text: str) -> str:
+    """The head of a text without its punctuation and the stop words that say nothing of its subject."""
+    written = _GIST_WORD.findall(text[:_GIST_CHARACTERS].replace("’", "'"))
+    return " ".join([word for word in written if word.lower() not in _IDLE_WORDS][:_GIST_WORDS]) or text
 
 
 def _stems(written: list[str]) -> list[str]:

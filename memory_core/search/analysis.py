@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntFlag, auto
 from hashlib import blake2b
 from typing import NamedTuple
 
-from foundation.text.terms import terms, words
+from foundation.text.embedder import EmbedderSettings, Vectors, current_embedder
+from foundation.text.terms import gist, terms, words
 
-# Raise this when terms or traits change: stored passages are then analysed again in the background.
+# Raise this when terms, traits or gists change: stored passages are then analysed again in the background.
 ANALYZER = 1
 
 
@@ -31,7 +32,8 @@ _TRAIT_WORDS = {
     Trait.STATES_PREFERENCE: _vocabulary(
         """prefer prefers preferred preference dislike dislikes hate hates detest loathe avoid avoids refuse
         refuses allergic allergy allergies intolerant intolerance aversion averse never only strict strictly
-        cannot can't vegan vegetarian pescatarian halal kosher diabetic afraid fear phobia favorite favourite"""
+        cannot can't vegan vegetarian pescatarian halal kosher diabetic afraid fear phobia favorite
+        favourite"""
     ),
     Trait.GIVES_TIME: _vocabulary(
         """yesterday today tonight tomorrow ago last next recently lately since soon upcoming day days week
@@ -78,6 +80,13 @@ def analyse(text: str) -> Analysis:
     # Signs and symbols are kept: "-5" is not "5", nor "C++" "C".
     plain = [word for word in written if word not in _FILLERS] + re.findall(r"[-+<>=#%$€£¥]", text)
     return Analysis(hash_terms(terms(text)), sum(found), _number(" ".join(plain) or text, size=8))
+
+
+def embed(texts: Sequence[str], *, timeout: float = 30.0) -> Vectors:
+    """A local model finds as much from a text's gist, in half the time. Raises EmbedderUnavailable."""
+    if not EmbedderSettings.from_environment().base_url:
+        texts = [gist(text) for text in texts]
+    return current_embedder().embed(texts, timeout=timeout)
 
 
 def hash_terms(found: Iterable[str]) -> bytes:

@@ -16,7 +16,6 @@ _ENOUGH_TERMS = 0.5**2 - 1e-3
 
 def relevant(match: Match, rows: Rows, signals: Signals, floor: float) -> Mask:
     """A passage needs evidence of its own. Once one has it, weaker ones and its neighbours may follow."""
-    columns = match.pool.columns
     cosine, shares_term = match.cosine[rows], signals["keywords"] > 0
     unjudged = ~match.pool.embedded[rows] | (match.vector is None)
     related = cosine >= floor * _WITH_A_HINT
@@ -28,7 +27,9 @@ def relevant(match: Match, rows: Rows, signals: Signals, floor: float) -> Mask:
         evident |= related | signals["states_preference"] & (cosine >= floor * _FOR_A_PREFERENCE)
     if not evident.any():
         return evident
+    following = evident | shares_term | related
+    if "states_preference" in signals:
+        following |= signals["states_preference"] & (cosine > 0)
     beside = np.zeros(match.pool.size, np.bool_)
-    answers = columns["after"][rows[evident]]
-    beside[answers] = True
-    return evident | related | shares_term | (beside[rows] & (signals["answers_match"] > 0))
+    beside[match.pool.columns["after"][rows[evident]]] = True
+    return following | (beside[rows] & (signals["answers_match"] > 0))

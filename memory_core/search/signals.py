@@ -3,14 +3,13 @@
 import numpy as np
 
 from memory_core.search.analysis import Trait
-from memory_core.search.matching import Match, Scores
+from memory_core.search.matching import Match
 from memory_core.search.postings import Rows
 
 Signals = dict[str, np.ndarray]
 """One value a row. A signal that does not apply to the question is left out."""
 
 _TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
-_FEEDBACK_ROWS = 5
 _FRESH_SECONDS = 30 * 86400
 
 
@@ -57,31 +56,20 @@ def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
     before, after = columns["before"][rows], columns["after"][rows]
     two_before, strand = columns["before"][before], columns["strand"][rows]
     follows = before != rows
-    both = match.both[rows]
     strand_best = np.zeros(pool.strands, np.float32)
-    np.maximum.at(strand_best, strand, both)
+    np.maximum.at(strand_best, strand, match.both[rows])
     signals: Signals = {
         "answers_match": match.both[before] * (follows & (columns["traits"][before] & Trait.ASKS.value > 0)),
         "continues_match": match.keywords[two_before] * (two_before != before),
         "nearby_terms": match.covered(two_before, before, rows, after, columns["after"][after]),
         "thread_keywords": match.strand_keywords[strand],
         "thread_best": strand_best[strand],
-        "opens_thread": ~follows,
     }
     if match.vector is not None:
         vectors, earlier = pool.vectors(rows, match.vector), pool.vectors(before, match.vector)
         signals["repeats_previous"] = np.einsum("ij,ij->i", vectors, earlier) * follows
-        signals["like_best_hits"] = _likeness_to_best(vectors, both + 0.5 * match.first_speaker[rows])
+        signals["commonplace"] = vectors @ (vectors.sum(axis=0) / len(rows))
     return signals
-
-
-def _likeness_to_best(vectors: Scores, scores: Scores) -> Scores:
-    """Pseudo-relevance feedback: what sets the best few apart from the shortlist, looked for in the rest."""
-    shares = np.full(len(scores), -1 / len(scores), np.float32)
-    best = scores.argsort()[-_FEEDBACK_ROWS:]
-    shares[best] += 1 / len(best)
-    likeness: Scores = vectors @ (shares @ vectors)
-    return likeness
 
 
 def _of_the_passage(match: Match, rows: Rows) -> Signals:
@@ -94,7 +82,7 @@ def _of_the_passage(match: Match, rows: Rows) -> Signals:
         "assistant_asked_for" if question.wants_assistant else "by_assistant": by_assistant,
         "ends_asking": has[Trait.ENDS_ASKING],
         "tells_event": has[Trait.TELLS_EVENT],
-        "length": np.log1p(columns["length"][rows]),
+        "says_little": np.exp(columns["length"][rows] / -5),
         "freshness": _FRESH_SECONDS / (_FRESH_SECONDS + age),
         "importance": columns["importance"][rows] - 0.5,
         "trust": columns["trust"][rows] - 1,
@@ -102,7 +90,10 @@ def _of_the_passage(match: Match, rows: Rows) -> Signals:
     if pool.filters.scene:
         signals["same_scene"] = columns["scene"][rows] == hash(pool.filters.scene)
     if question.wants_time:
-        signals["gives_time"] = has[Trait.GIVES_TIME]
+        signals |= {"gives_time": has[Trait.GIVES_TIME], "dates_event": has[Trait.TELLS_EVENT]}
+    if question.periods:
+        near = match.in_period[rows] + match.after_period[rows]
+        signals["gives_time_in_period"] = has[Trait.GIVES_TIME] * near
     if question.wants_number:
         signals["gives_number"] = has[Trait.GIVES_NUMBER]
     if question.wants_name:
