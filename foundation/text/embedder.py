@@ -17,7 +17,7 @@ Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_FILE = "onnx/model_quantized.onnx"
-DEFAULT_FLOOR = 0.27
+DEFAULT_FLOOR = 0.25
 MAX_TOKENS = 128
 _MAX_CHARACTERS = 2000
 _TOKENIZER_FILE = "tokenizer.json"

@@ -30,8 +30,8 @@ _STOP_WORDS = frozenset(
     you've your yours yourself yourselves
     """.split()  # noqa: SIM905
 )
-_IDLE_WORDS = _STOP_WORDS - {"no", "not", "don't", "i", "my", "when", "where", "who", "why", "how"}
-_STOP_CHARACTERS = frozenset(
+_IDLE_WORDS = _STOP_WORDS - {"no", "not", "don't", "when", "where", "who", "why", "how"}
+STOP_CHARACTERS = frozenset(
     "的了是我你您他她它们在和与也就都而及着或吗呢吧啊呀么什这那哪个些有过很还把被给对"
 )
 
@@ -69,9 +69,9 @@ def terms(text: str) -> list[str]:
     folded = _fold(text)
     found = _stems(_WORD.findall(folded))
     for run in _UNSPACED_RUN.findall(folded):
-        found += [character for character in run if character not in _STOP_CHARACTERS]
+        found += [character for character in run if character not in STOP_CHARACTERS]
         pairs = (run[index : index + 2] for index in range(len(run) - 1))
-        found += [pair for pair in pairs if not _STOP_CHARACTERS.issuperset(pair)]
+        found += [pair for pair in pairs if not STOP_CHARACTERS.issuperset(pair)]
     return found
 
 

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 
 from foundation.text.embedder import Vectors
-from memory_core.search.pool import Pool
+from memory_core.search.pool import Mask, Pool
 from memory_core.search.postings import Rows
 from memory_core.search.question import Question
 
@@ -50,6 +50,11 @@ class Match:
         bits = np.unpackbits(together.view(np.uint8).reshape(-1, 8), 1, len(rarity), "little")
         shares: Scores = bits @ (rarity / (rarity.sum() + 1e-6))
         return shares
+
+    def has_firm_term(self, rows: Rows) -> Mask:
+        having = np.zeros(self.pool.size, np.bool_)
+        having[self._found.row[self._found.term < self.question.firm_terms]] = True
+        return having[rows]
 
     def _zeros(self) -> Scores:
         return np.zeros(self.pool.size, np.float32)

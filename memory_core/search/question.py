@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from foundation.text.dates import Period, named_periods
-from foundation.text.terms import UNSPACED, terms
+from foundation.text.terms import STOP_CHARACTERS, UNSPACED, terms
 from memory_core.search.analysis import hash_speaker, hash_terms
 
 # A long query is a pasted text with the request at its head or its tail.
@@ -27,6 +27,9 @@ _WANTS_ASSISTANT = re.compile(
     r"|(?:previous|last|earlier) (?:chat|conversation)|(?:the )?assistant)\b"
     r"|(?<![和跟给对向与诉])你(?:(?:曾经?|之前|上次|当时)(?:给|告诉|推荐|建议|说|提|教|[和跟向]我)|.{1,5}过)"
 )
+_ASKING_TERMS = frozenset(terms("recommend suggest suggestion advice tips ideas help best good please"))
+_STOP_CHARACTER = f"[{''.join(STOP_CHARACTERS)}]"
+_INSIDE_A_WORD = re.compile(f"(?<!{_STOP_CHARACTER})[{UNSPACED}](?!{_STOP_CHARACTER})")
 _POSSIBLE_NAME = re.compile(rf"([^\W\d_{UNSPACED}]+)(['’]s\b)?")
 _POSSIBLE_UNSPACED_NAME = re.compile(rf"(?=([{UNSPACED}]{{2}})([{UNSPACED}]?))")
 
@@ -36,6 +39,8 @@ class Question:
     text: str
     """What to embed: a named speaker becomes "I", as they would have put it themselves."""
     terms: bytes
+    firm_terms: int
+    """How many, from the first, show relevance alone; the rest are characters from inside Chinese words."""
     speakers: list[int]
     """In the order named."""
     speaker_terms: bytes
@@ -53,14 +58,20 @@ def read_question(query: str, speakers: Collection[int], today: date) -> Questio
     if len(query) > 2 * _END_CHARACTERS:
         query = f"{query[:_END_CHARACTERS]} {query[-_END_CHARACTERS:]}"
     text, names = _in_first_person(query, speakers) if speakers else (query, [])
-    found = terms(text)
-    if names and not found:
-        text, found = query, terms(query)
+    if not terms(text):
+        text = query
     lowered = query.lower()
     wants_assistant = bool(_WANTS_ASSISTANT.search(lowered))
+    wants_advice = not (wants_assistant or names) and bool(_WANTS_ADVICE.search(lowered))
+    found = list(dict.fromkeys(terms(text)))
+    if wants_advice:
+        found = [term for term in found if term not in _ASKING_TERMS] or found
+    inside_words = set(_INSIDE_A_WORD.findall(text))
+    firm = [term for term in found if term not in inside_words]
     return Question(
         text=text,
-        terms=hash_terms(dict.fromkeys(found)),
+        terms=hash_terms(firm + [term for term in found if term in inside_words]),
+        firm_terms=len(firm),
         speakers=[hash_speaker(name) for name in names],
         speaker_terms=hash_terms(dict.fromkeys(terms(" ".join(names)))),
         periods=named_periods(query, today),
@@ -68,7 +79,7 @@ def read_question(query: str, speakers: Collection[int], today: date) -> Questio
         wants_number=bool(_WANTS_NUMBER.search(lowered)),
         wants_name=bool(_WANTS_NAME.search(lowered)),
         wants_assistant=wants_assistant,
-        wants_advice=not (wants_assistant or names) and bool(_WANTS_ADVICE.search(lowered)),
+        wants_advice=wants_advice,
     )
 
 

@@ -18,6 +18,7 @@ SET_WEIGHTS = {"freshness": 0.4, "importance": 1.5, "trust": 1.5, "same_scene": 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text()) | SET_WEIGHTS
 
 _DUPLICATE_PENALTY = -8.0
+_SCORE_SCALE = 4
 _SHORTLIST = 160
 
 
@@ -25,12 +26,13 @@ class Ranked(NamedTuple):
     id: UUID
     kind: str
     score: float
+    """From 0 to 1: the logistic function of a quarter of the signals' sum."""
     tokens: int
     thread_id: UUID | None
     duplicate: bool
     """A better hit by the same speaker says the same in nearly the same words."""
     signals: dict[str, float] | None
-    """What each signal added to the score, if that was asked for."""
+    """What each signal added to the sum, if that was asked for."""
 
 
 def shortlist_size(match: Match, limit: int) -> int:
@@ -68,7 +70,7 @@ def order(
         Ranked(
             UUID(bytes=id_),
             KINDS[kind],
-            round(score, 4),
+            round(score, 6),
             tokens,
             thread_ids.get(thread),
             repeats,
@@ -78,7 +80,7 @@ def order(
             best.tolist(),
             columns["id"][chosen].tolist(),
             columns["kind"][chosen].tolist(),
-            scores[best].tolist(),
+            (1 / (1 + np.exp(scores[best] / -_SCORE_SCALE))).tolist(),
             columns["tokens"][chosen].tolist(),
             threads,
             duplicate[best].tolist(),

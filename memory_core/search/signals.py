@@ -10,6 +10,7 @@ Signals = dict[str, np.ndarray]
 """One value a row. A signal that does not apply to the question is left out."""
 
 _TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
+_USUAL_COSINE = 0.2
 _FRESH_SECONDS = 30 * 86400
 
 
@@ -67,8 +68,11 @@ def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
     }
     if match.vector is not None:
         vectors, earlier = pool.vectors(rows, match.vector), pool.vectors(before, match.vector)
-        signals["repeats_previous"] = np.einsum("ij,ij->i", vectors, earlier) * follows
-        signals["commonplace"] = vectors @ (vectors.sum(axis=0) / len(rows))
+        embedded = pool.embedded[rows]
+        repeats = np.einsum("ij,ij->i", vectors, earlier) - _USUAL_COSINE
+        signals["repeats_previous"] = repeats * (follows & embedded & pool.embedded[before])
+        likeness = (vectors @ vectors.sum(axis=0) - 1) / len(rows)
+        signals["commonplace"] = (likeness - _USUAL_COSINE) * embedded
     return signals
 
 
@@ -81,7 +85,6 @@ def _of_the_passage(match: Match, rows: Rows) -> Signals:
     signals: Signals = {
         "assistant_asked_for" if question.wants_assistant else "by_assistant": by_assistant,
         "ends_asking": has[Trait.ENDS_ASKING],
-        "tells_event": has[Trait.TELLS_EVENT],
         "says_little": np.exp(columns["length"][rows] / -5),
         "freshness": _FRESH_SECONDS / (_FRESH_SECONDS + age),
         "importance": columns["importance"][rows] - 0.5,
