@@ -1,0 +1,24 @@
+"""The field types for anything that a person may have said. Erasure and export find their columns by them."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.db import models
+
+if TYPE_CHECKING:
+    _TextField = models.TextField[str, str]
+else:
+    _TextField = models.TextField
+
+
+class PersonalText(_TextField):
+    erased_value = ""
+
+
+class PersonalJSON(models.JSONField):  # type: ignore[type-arg]
+    """Declare it with `null=True`."""
+
+    erased_value = None
+
+
+def personal_fields(model: type[models.Model]) -> list[Any]:
+    return [field for field in model._meta.concrete_fields if isinstance(field, PersonalText | PersonalJSON)]
