@@ -68,17 +68,20 @@ class Waker:
 
     def _send_forever(self) -> NoReturn:
         while True:
+            self._wanted.wait()
             try:
-                with app.connection_for_write() as broker:
+                # Only workers listen, and setting that up locks the queue's table.
+                with app.connection_for_write(transport_options={"use_notify": False}) as broker:
                     self._send_through(broker)
             except Exception as error:  # Each transport has errors of its own.
                 logger.warning("Cannot reach the broker (%s); jobs are kept.", type(error).__name__)
                 time.sleep(SWEEP_SECONDS)
 
     def _send_through(self, broker: Any) -> NoReturn:
+        broker.ensure_connection(max_retries=0)
+        app.amqp.queues[QUEUE].bind(broker.default_channel).declare()
         while True:
             self._wanted.wait()
-            broker.ensure_connection(max_retries=0)
             self._wanted.clear()
             if broker.default_channel._size(QUEUE) < MOST_WAITING_WAKE_UPS:
                 run_due_jobs.apply_async(connection=broker)

@@ -1,6 +1,7 @@
 """The `memwarden` command. Each subcommand imports the product only after Django is set up."""
 
 import os
+import sys
 
 import click
 
@@ -102,6 +103,35 @@ def create_key(tenant: str, agent: str | None, team: str | None, user: str | Non
             click.echo(provisioning.agent_key(tenant=tenant, agent=agent, team=team))
         elif user and role:
             click.echo(provisioning.person_token(tenant=tenant, user=user, role=role))
+
+
+@main.group()
+def user() -> None:
+    """People who sign in to the console."""
+
+
+@user.command("password")
+@click.argument("username")
+@click.option("--stdin", "from_stdin", is_flag=True, help="Read the password from standard input.")
+def set_password(username: str, from_stdin: bool) -> None:
+    """Give a person a new password, and print it."""
+    chosen = sys.stdin.readline().rstrip("\r\n") if from_stdin else None
+    with installation_open():
+        from memwarden.site import passwords
+
+        password = passwords.new_password() if chosen is None else chosen
+        passwords.set_password(username, password)
+    if chosen is None:
+        click.echo(password)
+
+
+@main.command()
+def doctor() -> None:
+    """Check the installation, and exit with 1 if something needs attention."""
+    with installation_open(migrate=False):
+        from memwarden.site.doctor import examine
+
+        sys.exit(0 if examine() else 1)
 
 
 @main.group()

@@ -30,15 +30,18 @@ def set_up_django() -> None:
 
 
 @contextlib.contextmanager
-def installation_open() -> Iterator[None]:
+def installation_open(*, migrate: bool = True) -> Iterator[None]:
     """For a short command: Django on an up-to-date database, and a refusal shown as its one sentence."""
     with database.running_database():
         set_up_django()
         from foundation.errors import Refusal
         from memwarden.site.stack import schema
 
-        schema.migrate()
         try:
+            if migrate:
+                schema.migrate()
             yield
         except Refusal as refusal:
             raise click.ClickException(str(refusal)) from refusal
+        finally:
+            database.close_pool()

@@ -13,7 +13,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 EMBEDDED_NAME = "memwarden"  # Of the embedded server's role and database.
-DATABASE_BROKER = "pgmq://"
+DATABASE_BROKER = "pgmq://installation"  # Not a host: the transport uses database_dsn().
 
 
 class InstallationError(click.ClickException):

@@ -1,5 +1,6 @@
 """kombu's PostgreSQL transport, on the installation's own connection string."""
 
+import warnings
 from dataclasses import dataclass
 
 from kombu.transport import pgmq as transport
@@ -8,6 +9,9 @@ from pgmq.base import PGMQConfig
 
 from memwarden.site.installation import database_dsn
 from memwarden.site.stack.database import CONNECT_SECONDS
+
+# kombu silences this itself, in a way that fails between threads.
+warnings.filterwarnings("ignore", r"list_queues\(\) now returns", UserWarning)
 
 
 class _Config(PGMQConfig):

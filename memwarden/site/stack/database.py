@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 
 import psycopg
+from django.db import connection
 
 from memwarden.site import installation
 from memwarden.site.installation import InstallationError
@@ -48,6 +49,20 @@ def connect() -> psycopg.Connection:
     except psycopg.OperationalError as error:
         reason = str(error).splitlines()[0].removeprefix("connection failed: ")
         raise InstallationError(f"Cannot reach the database ({reason}).") from None
+
+
+@contextlib.contextmanager
+def taking_turns() -> Iterator[psycopg.Connection]:
+    """For set-up that several processes, on any machines, may attempt at once."""
+    with connect() as session:
+        session.execute("SELECT pg_advisory_lock(hashtext('memwarden.set-up'))")
+        yield session
+
+
+def close_pool() -> None:
+    """Before the database stops under it, which the pool would report as a fault."""
+    connection.close()
+    connection.close_pool()  # type: ignore[attr-defined]
 
 
 def is_running() -> bool:

@@ -18,15 +18,13 @@ def has_pending_migrations() -> bool:
 
 
 def migrate() -> None:
-    """Safe to call from many processes at once: they take turns."""
-    with database.connect() as guard:
-        guard.execute("SELECT pg_advisory_lock(hashtext('memwarden.migrate'))")
+    with database.taking_turns() as session:
         if has_pending_migrations():
             click.echo("Setting up the database's tables…", err=True)
-            _install_pgvector(guard)
+            _install_pgvector(session)
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         if installation.broker_url() == installation.DATABASE_BROKER:
-            _install_pgmq(guard)
+            _install_pgmq(session)
 
 
 def _install_pgvector(session: psycopg.Connection) -> None:

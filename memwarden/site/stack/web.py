@@ -52,12 +52,12 @@ class Listener:
             ) from None
 
 
-def serve(listener: Listener, *, threads: int) -> None:
+def serve(listener: Listener, application: DjangoApplication) -> None:
     Waker()
     with contextlib.suppress(EmbedderUnavailable):
         current_embedder()  # Loaded now, so that no request waits for it.
     config = uvicorn.Config(
-        DjangoApplication(threads=threads),
+        application,
         loop="uvloop",
         http="httptools",
         ws="none",

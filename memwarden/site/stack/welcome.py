@@ -2,11 +2,11 @@
 
 import json
 import os
-import secrets
 import shlex
 from dataclasses import dataclass
 
-from memwarden.site import demo
+from memwarden.site.passwords import new_password
+from memwarden.site.stack import database
 from memwarden.workflows import provisioning
 
 FIRST_QUESTION = {"subject": "alice", "query": "What do you know about me?"}
@@ -39,18 +39,18 @@ class Welcome:
         return "\n".join([*lines, "", "Press Ctrl-C to stop."])
 
 
-def new_password() -> str:
-    return secrets.token_hex(10)
-
-
 def prepare(*, with_demo: bool) -> Welcome:
-    tenant = "demo" if with_demo else "default"
-    key = demo.ensure_demo() if with_demo else None
+    tenant, key, login = "default", None, None
+    example: object = FIRST_QUESTION
     chosen = os.environ.get("MEMWARDEN_ADMIN_PASSWORD")
     password = chosen or new_password()
-    login = None
-    if provisioning.first_admin(password, tenant=tenant):
-        login = "admin, with the password in MEMWARDEN_ADMIN_PASSWORD" if chosen else f"admin / {password}"
-        if not with_demo:
-            key = provisioning.agent_key(tenant=tenant, agent="assistant")
-    return Welcome(login, key, demo.EXAMPLE if with_demo else FIRST_QUESTION)
+    with database.taking_turns():
+        if with_demo:
+            from memwarden.site import demo
+
+            tenant, key, example = "demo", demo.ensure_demo(), demo.EXAMPLE
+        if provisioning.first_admin(password, tenant=tenant):
+            login = "admin, with MEMWARDEN_ADMIN_PASSWORD" if chosen else f"admin / {password}"
+            if not with_demo:
+                key = provisioning.agent_key(tenant=tenant, agent="assistant")
+    return Welcome(login, key, example)
