@@ -4,6 +4,10 @@ from governance.policies.sections.base import Section
 
 
 class Privacy(Section):
-    """What the write gate hides."""
+    """What the write gate hides. Secrets and card numbers are always removed."""
 
-    pseudonymise_contacts: bool = Field(False, title="Pseudonymise emails and phone numbers")
+    pseudonymise_contacts: bool = Field(
+        False,
+        title="Pseudonymise emails and phone numbers",
+        description="Each is replaced before storage by an alias, the same one every time it appears.",
+    )
