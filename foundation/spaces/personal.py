@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from django.db import models
+from django.dispatch import Signal
 
 if TYPE_CHECKING:
     _TextField = models.TextField[str, str]
@@ -22,3 +23,7 @@ class PersonalJSON(models.JSONField):  # type: ignore[type-arg]
 
 def personal_fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.concrete_fields if isinstance(field, PersonalText | PersonalJSON)]
+
+
+# Sent with `space`, inside the transaction, when some or all of its words are forgotten or erased.
+words_withdrawn = Signal()

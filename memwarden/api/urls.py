@@ -1,3 +1,35 @@
-from django.urls import URLPattern
+"""Each module of this package that has `urlpatterns` is served under /api/v1."""
 
-urlpatterns: list[URLPattern] = []
+import pkgutil
+from importlib import import_module
+
+from django.urls import include, path, re_path
+from drf_spectacular.authentication import OpenApiAuthenticationExtension
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from memwarden import api
+from memwarden.api.endpoint import KeyAuthentication
+from memwarden.api.problems import no_such_route
+
+
+class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = KeyAuthentication
+    name = "key"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer"}
+
+
+_routes = [
+    route
+    for module in pkgutil.iter_modules(api.__path__, "memwarden.api.")
+    if module.name != __name__
+    for route in getattr(import_module(module.name), "urlpatterns", [])
+]
+
+urlpatterns = [
+    path("v1/", include(_routes)),
+    path("openapi.json", SpectacularJSONAPIView.as_view(), name="openapi"),
+    path("docs", SpectacularSwaggerSplitView.as_view(url_name="openapi"), name="api-docs"),
+    re_path("", no_such_route),
+]

@@ -1,0 +1,21 @@
+from django.db import models
+
+from foundation.spaces.models import SpaceRecord, space_key
+from foundation.spaces.personal import PersonalJSON
+
+
+class StoredAnswer(SpaceRecord):
+    """What a write with an `Idempotency-Key` answered. Once blanked, it still stops a second write."""
+
+    space = space_key(null=True)  # type: ignore[assignment]
+    # Keyed hashes: of the credential, route and key; and of the body.
+    call = models.CharField(max_length=64, unique=True)
+    request = models.CharField(max_length=64)
+    answer = PersonalJSON(null=True)
+    answer_id = models.CharField(max_length=64, blank=True)
+
+    not_personal = ("call", "request", "answer_id")
+    outlives_erasure = True
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"])]
