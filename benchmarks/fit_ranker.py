@@ -20,9 +20,9 @@ import numpy as np
 from pgvector import HalfVector
 
 from benchmarks.conversations import SETS, Subject, print_table, read_subjects
-from foundation.text.embedder import EmbedderSettings, current_embedder, download
+from foundation.text.embedder import EmbedderSettings, download
 from memory_core.search import ranking
-from memory_core.search.analysis import ANALYZER, analyse, embed, hash_speaker
+from memory_core.search.analysis import analyse, embed, hash_speaker, vector_maker
 from memory_core.search.matching import Match
 from memory_core.search.pool import Filters, Pool
 from memory_core.search.question import read_question
@@ -51,10 +51,10 @@ class Vectors:
     """Embeddings, kept on disk between runs."""
 
     def __init__(self, shelf: shelve.Shelf) -> None:
-        self._shelf, self._embedder = shelf, current_embedder()
+        self._shelf = shelf
 
     def of(self, text: str) -> np.ndarray | None:
-        key = f"{self._embedder.name} {ANALYZER} {text}"
+        key = f"{vector_maker()} {text}"
         if key not in self._shelf:
             self._shelf[key] = embed([text])[0]
         vector = self._shelf[key]
@@ -67,15 +67,14 @@ def stored(message: dict[str, str], position: int, vector: np.ndarray | None) ->
         id=position.to_bytes(16),
         thread=uuid5(NAMESPACE_OID, message["thread"]).bytes,
         kind="message",
-        role=message["role"],
-        scene="",
+        by_assistant=message["role"] == "assistant",
+        scene=0,
         labels=b"",
         vector=None if vector is None else HalfVector(vector).to_binary(),
         awaits_vector=False,
         position=position,
         said_at=said_at.timestamp(),
         day=said_at.toordinal(),
-        day_of_year=said_at.replace(year=2000).timetuple().tm_yday,
         valid_from=-inf,
         valid_until=inf,
         importance=0.5,

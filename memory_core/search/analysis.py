@@ -89,6 +89,11 @@ def embed(texts: Sequence[str], *, timeout: float = 30.0) -> Vectors:
     return current_embedder().embed(texts, timeout=timeout)
 
 
+def vector_maker() -> str:
+    """Names what `embed` does now. Vectors of two makers are never compared."""
+    return f"{EmbedderSettings.from_environment().name}#{ANALYZER}"
+
+
 def hash_terms(found: Iterable[str]) -> bytes:
     """Four bytes a term."""
     return b"".join([blake2b(term.encode(), digest_size=4).digest() for term in found])
@@ -108,6 +113,11 @@ def hash_speaker(name: str) -> int:
     """People are asked about by their first name. Nobody is 0."""
     written = words(name)
     return _number(written[0], size=4) if written else 0
+
+
+def hash_scene(scene: str) -> int:
+    """No scene is 0."""
+    return _number(scene, size=8) if scene else 0
 
 
 def _number(text: str, *, size: int) -> int:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from foundation.text.embedder import Vectors
 from foundation.text.terms import terms
-from memory_core.search.analysis import hash_labels, hash_terms
+from memory_core.search.analysis import hash_labels, hash_scene, hash_terms
 from memory_core.search.postings import Occurrences, Rows
 from memory_core.search.space_index import KINDS, Columns, Snapshot
 
@@ -94,7 +94,7 @@ class Pool:
         allowed: Mask = columns["alive"] & (columns["valid_until"] > moment)
         allowed &= np.array([name in filters.kinds for name in KINDS]).take(kind)
         if scene.any():
-            allowed &= ~_BOUND_TO_SCENE.take(kind) | (scene == hash("")) | (scene == hash(filters.scene))
+            allowed &= ~_BOUND_TO_SCENE.take(kind) | (scene == 0) | (scene == hash_scene(filters.scene))
         private = np.flatnonzero(columns["thread_only"])
         if filters.thread_id:
             private = private[columns["thread"][private] != np.void(filters.thread_id.bytes)]

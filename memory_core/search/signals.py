@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from memory_core.search.analysis import Trait
+from memory_core.search.analysis import Trait, hash_scene
 from memory_core.search.matching import Match
 from memory_core.search.postings import Rows
 
@@ -91,7 +91,7 @@ def _of_the_passage(match: Match, rows: Rows) -> Signals:
         "trust": columns["trust"][rows] - 1,
     }
     if pool.filters.scene:
-        signals["same_scene"] = columns["scene"][rows] == hash(pool.filters.scene)
+        signals["same_scene"] = columns["scene"][rows] == hash_scene(pool.filters.scene)
     if question.wants_time:
         signals |= {"gives_time": has[Trait.GIVES_TIME], "dates_event": has[Trait.TELLS_EVENT]}
     if question.periods:

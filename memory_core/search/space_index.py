@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ KINDS = ("message", "memory", "summary", "topic", "document")
 NO_THREAD = bytes(16)
 
 _HALFVEC_HEADER = 2  # Two 16-bit fields come before the numbers.
+_BYTES_WHEN_EMPTY = 30_000
 _DICT_BYTES_PER_ROW = 150
 
 Columns = dict[str, NDArray[Any]]
@@ -24,9 +27,10 @@ class Stored(NamedTuple):
 
     id: bytes
     thread: bytes
+    """Empty for none."""
     kind: str
-    role: str
-    scene: str
+    by_assistant: bool
+    scene: int
     terms: bytes
     labels: bytes
     vector: bytes | None
@@ -35,7 +39,6 @@ class Stored(NamedTuple):
     position: int
     said_at: float
     day: int
-    day_of_year: int
     valid_from: float
     valid_until: float
     importance: float
@@ -54,7 +57,8 @@ _COPIED = {
     "position": "i8",
     "said_at": "f8",
     "day": "i4",
-    "day_of_year": "i4",
+    "by_assistant": "?",
+    "scene": "i8",
     "valid_from": "f8",
     "valid_until": "f8",
     "importance": "f4",
@@ -94,7 +98,7 @@ class SpaceIndex:
         snapshot = self.snapshot
         per_row = _DICT_BYTES_PER_ROW + snapshot.vectors.shape[1] * snapshot.vectors.itemsize
         columns = sum(column.nbytes for column in snapshot.columns.values())
-        return columns + snapshot.postings.nbytes + snapshot.size * per_row
+        return _BYTES_WHEN_EMPTY + columns + snapshot.postings.nbytes + snapshot.size * per_row
 
     @property
     def is_mostly_dead(self) -> bool:
@@ -134,26 +138,27 @@ class SpaceIndex:
             self.snapshot.vectors[gone] = 0
             self.snapshot = replace(self.snapshot, columns=_linked(self.snapshot.columns, gone))
 
-    def lend_vectors(self, rows: Rows, vectors: Vectors) -> None:
-        """Gives rows vectors to be found by until the stored ones arrive."""
+    def lend_vectors(self, rows: Rows, vectors: Vectors, *, instead_of: Rows) -> None:
+        """Gives rows vectors until the stored ones arrive; `instead_of` are no longer marked as waiting."""
         old = self.snapshot
+        if old.vectors.shape[1] not in (0, vectors.shape[1]):
+            return
         held = _with_room(old.vectors, old.size, vectors.shape[1])
         held[rows] = vectors
         has_vector, awaits_vector = old.columns["has_vector"].copy(), old.columns["awaits_vector"].copy()
-        has_vector[rows], awaits_vector[rows] = vectors.any(axis=1), False
+        has_vector[rows], awaits_vector[instead_of] = vectors.any(axis=1), False
         columns = old.columns | {"has_vector": has_vector, "awaits_vector": awaits_vector}
         self.snapshot = replace(old, columns=columns, vectors=held)
 
     def _columns_of(self, passages: Sequence[Stored]) -> Columns:
         given = dict(zip(Stored._fields, zip(*passages, strict=True), strict=True))
         strands = [
-            self._strands.setdefault((id_ if thread == NO_THREAD else thread, kind), len(self._strands))
+            self._strands.setdefault((thread or id_, kind), len(self._strands))
             for id_, thread, kind in zip(given["id"], given["thread"], given["kind"], strict=True)
         ]
         return {name: np.array(given[name], dtype) for name, dtype in _COPIED.items()} | {
             "kind": np.array([KINDS.index(kind) for kind in given["kind"]], np.int8),
-            "by_assistant": np.array([role == "assistant" for role in given["role"]]),
-            "scene": np.array([hash(scene) for scene in given["scene"]], np.int64),
+            "day_of_year": np.array([_day_of_a_leap_year(day) for day in given["day"]], np.int32),
             "length": np.array([len(terms) // 4 for terms in given["terms"]], np.float32),
             "digest": np.array([hash(pair) for pair in zip(given["terms"], given["labels"], strict=True)]),
             "has_vector": np.array([vector is not None for vector in given["vector"]]),
@@ -178,11 +183,16 @@ class SpaceIndex:
         return np.array(rows, np.intp), retired, added
 
 
+@lru_cache(maxsize=4096)
+def _day_of_a_leap_year(ordinal: int) -> int:
+    return date.fromordinal(ordinal).replace(year=2000).timetuple().tm_yday
+
+
 def _with_room(vectors: Vectors, rows: int, dimensions: int) -> Vectors:
     if rows <= len(vectors) and dimensions == vectors.shape[1]:
         return vectors
     grown = np.zeros((rows + rows // 4 + 16, dimensions), np.float32)
-    if vectors.size:
+    if dimensions == vectors.shape[1]:
         grown[: len(vectors)] = vectors[: len(grown)]
     return grown
 
