@@ -1,0 +1,96 @@
+"""False stops and detection of the rollout test, by simulation: python -m benchmarks.rollouts"""
+
+import argparse
+from dataclasses import dataclass
+from uuid import UUID
+
+import numpy as np
+
+from governance.rollouts.assignment import Arm, arm
+from governance.rollouts.comparison import Metric, Verdict, compare, gravest
+from governance.rollouts.rates import Observation
+
+
+@dataclass(frozen=True)
+class Scenario:
+    subjects: int | None
+    """None assigns per run."""
+    verdicts: int = 1000
+    percents: tuple[int, ...] = (50,)
+    harm: float = 0.0
+    """Added to the edit rate of exposed runs."""
+    trend: float = 0.0
+    """Added to everyone's edit rate by the end."""
+
+
+SCENARIOS = [
+    *(Scenario(subjects, 3000) for subjects in (10, 30, 100, 1000, None)),
+    Scenario(100, 3000, (10,)),
+    Scenario(100, 3000, (10, 50, 90), trend=0.2),
+    Scenario(None, 3000, (10, 50, 90), trend=0.2),
+    *(Scenario(None, verdicts, harm=0.15) for verdicts in (500, 1000)),
+    Scenario(None, 3000, (10,), harm=0.15),
+    *(Scenario(subjects, 3000, harm=0.15) for subjects in (10, 100, 1000)),
+    Scenario(100, 3000, harm=0.3),
+]
+
+
+def simulate(scenario: Scenario, seed: int) -> dict[Metric, list[Observation]]:
+    """Subjects differ in how much they talk (log-normal) and in each of their rates (beta)."""
+    random = np.random.default_rng(seed)
+    count, means = scenario.verdicts, np.array([0.2, 0.05, 0.05, 0.02])
+    if scenario.subjects is None:
+        who, rates = np.arange(count), np.tile(means, (count, 1))
+    else:
+        activity = random.lognormal(0, 1, scenario.subjects)
+        who = random.choice(scenario.subjects, count, p=activity / activity.sum())
+        rates = random.beta(means * 8, (1 - means) * 8, (scenario.subjects, len(means)))[who]
+    rollout = UUID(bytes=random.bytes(16))
+    percents = [scenario.percents[index * len(scenario.percents) // count] for index in range(count)]
+    units = who.tolist()
+    exposed = [
+        arm(rollout, UUID(int=unit), percent) is Arm.EXPOSED
+        for unit, percent in zip(units, percents, strict=True)
+    ]
+    rates[:, 0] += scenario.harm * np.array(exposed) + np.linspace(0, scenario.trend, count)
+    edited, rejected, violated, failed = (random.random(rates.shape) < rates).T
+    hits = {
+        Metric.EDIT: edited,
+        Metric.APPROVAL: ~edited & ~rejected,
+        Metric.VIOLATION: violated,
+        Metric.FAILURE: failed,
+    }
+    return {
+        metric: list(map(Observation, units, hit.tolist(), exposed, percents)) for metric, hit in hits.items()
+    }
+
+
+def verdict_of(scenario: Scenario, seed: int) -> Verdict:
+    """The test keeps its peak, so this is "worse" if a look after any single verdict would have been."""
+    return gravest([compare(metric, seen, []) for metric, seen in simulate(scenario, seed).items()])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=400)
+    trials = parser.parse_args().trials
+    print(
+        "| Units | Percent | Verdicts | Edit rate, exposed | Stopped | Alert at the end |\n"
+        + "|---" * 6
+        + "|"
+    )
+    for scenario in SCENARIOS:
+        verdicts = [verdict_of(scenario, seed) for seed in range(trials)]
+        cells = [
+            f"{scenario.subjects} subjects" if scenario.subjects else "runs",
+            ", ".join(map(str, scenario.percents)),
+            f"{scenario.verdicts:,}",
+            f"{0.2 + scenario.harm:.0%}" + (", rising for all" if scenario.trend else ""),
+            f"{verdicts.count(Verdict.WORSE) / trials:.1%}",
+            f"{verdicts.count(Verdict.SUSPECT) / trials:.1%}",
+        ]
+        print("| " + " | ".join(cells) + " |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
