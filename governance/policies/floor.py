@@ -1,0 +1,43 @@
+"""A team's policy is a floor: an agent's can tighten it and never loosen it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from foundation.versions import differences
+from governance.policies.document import PolicyDocument
+
+
+def _both(floor: list[str], own: list[str]) -> list[str]:
+    return list(dict.fromkeys([*floor, *own]))
+
+
+# How the stricter of two values is found. Every other setting only tunes: there the agent's value holds,
+# and the team's stands in where the agent has kept the default.
+STRICTER: dict[str, Callable[[Any, Any], Any]] = {
+    "conduct.instructions": _both,
+    "conduct.forbidden_topics": _both,
+    "conduct.forbidden_claims": _both,
+    "conduct.actions_needing_approval": _both,
+    "retention.episode_days": min,
+    "rules.min_score": max,
+    "privacy.pseudonymise_contacts": max,
+}
+
+
+def on_floor(own: PolicyDocument, floor: PolicyDocument) -> PolicyDocument:
+    defaults, sections = PolicyDocument(), {}
+    for name, section in own:
+        values = {}
+        for setting, value in section:
+            teams = getattr(getattr(floor, name), setting)
+            if stricter := STRICTER.get(f"{name}.{setting}"):
+                values[setting] = stricter(teams, value)
+            elif value == getattr(getattr(defaults, name), setting):
+                values[setting] = teams
+        sections[name] = section.model_copy(update=values)
+    return own.model_copy(update=sections)
+
+
+def set_by_team(own: PolicyDocument, floor: PolicyDocument) -> dict[str, tuple[Any, Any]]:
+    """The agent's value and the one in force, by path, wherever the floor makes them differ."""
+    return differences(own.model_dump(mode="json"), on_floor(own, floor).model_dump(mode="json"))
