@@ -1,0 +1,189 @@
+"""The language model: any OpenAI-compatible endpoint, set by MEMWARDEN_LLM_* and by nothing else."""
+
+import os
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel, Field, Json, ValidationError
+
+from foundation.text.tokens import count_tokens
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+_PREFIX = "MEMWARDEN_LLM_"
+_LARGEST_REPLY_BYTES = 2_000_000
+_LONGEST_PAUSE = timedelta(hours=1)
+_REFUSED_REQUEST = (400, 422)
+
+
+class ModelError(Exception):
+    """The message is ours: an endpoint's own may quote the text it was sent."""
+
+    def __init__(self, message: str, *, retry_after: timedelta | None = None, status: int = 0) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.status = status
+
+
+class ModelSettings(BaseModel):
+    """Each field is the environment variable MEMWARDEN_LLM_<FIELD>."""
+
+    base_url: str = Field(pattern=r"^https?://")
+    model: str
+    api_key: str = Field("", repr=False)
+    params: Json[dict[str, Any]] = {}
+    concurrency: int = Field(4, ge=1, le=256)
+    daily_tokens: int = Field(5_000_000, ge=1)
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str = field(repr=False)
+    input_tokens: int
+    output_tokens: int
+    structured: bool
+    cut_short: bool
+
+
+def model_is_set() -> bool:
+    return bool(os.environ.get(f"{_PREFIX}BASE_URL"))
+
+
+def model_settings() -> ModelSettings:
+    given = {name: os.environ.get(_PREFIX + name.upper()) for name in ModelSettings.model_fields}
+    try:
+        return ModelSettings.model_validate({name: value for name, value in given.items() if value})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ModelError(f"{_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
+
+
+def client(settings: ModelSettings) -> "OpenAI":
+    return _client(settings.base_url, settings.api_key or "unused")
+
+
+@cache
+def _client(base_url: str, api_key: str) -> "OpenAI":
+    import openai  # Slow to import, and most installations never need it.
+
+    # Whatever the client would take from OPENAI_* is given or struck out.
+    ambient = [line.partition(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
+    headers: dict[str, Any] = dict.fromkeys([*ambient, "OpenAI-Organization", "OpenAI-Project"], openai.omit)
+    return openai.OpenAI(
+        base_url=base_url,
+        api_key=api_key,
+        admin_api_key="",
+        max_retries=0,
+        default_headers=headers | {"Authorization": f"Bearer {api_key}"},
+    )
+
+
+# The endpoint, model and stage for which a schema was refused and a plain request then answered.
+_unstructured: set[tuple[str, str, str]] = set()
+
+
+def complete(
+    settings: ModelSettings, messages: list[dict[str, str]], *, name: str, schema: Any, timeout: float
+) -> Completion:
+    """One answer within `timeout` seconds in all, with structured output if the endpoint accepts it."""
+    deadline = time.monotonic() + timeout
+    route = (settings.base_url, settings.model, name)
+    if route not in _unstructured:
+        shape = {"type": "json_schema", "json_schema": {"name": name, "schema": schema}}
+        try:
+            return _ask(settings, messages, name, deadline, response_format=shape)
+        except ModelError as error:
+            if error.status not in _REFUSED_REQUEST:
+                raise
+    completion = _ask(settings, messages, name, deadline)
+    _unstructured.add(route)
+    return completion
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = Field(None, ge=0, le=10**9)
+    completion_tokens: int | None = Field(None, ge=0, le=10**9)
+
+
+class _Reply(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+
+def _ask(settings: ModelSettings, messages: Any, name: str, deadline: float, **options: Any) -> Completion:
+    body = _post(settings, messages, name, deadline, options)
+    try:
+        reply = _Reply.model_validate_json(body)
+    except ValidationError:
+        raise ModelError("The endpoint's reply is not a chat completion.") from None
+    text, usage = reply.choices[0].message.content or "", reply.usage or _Usage()
+    return Completion(
+        text,
+        usage.prompt_tokens or sum(count_tokens(message["content"]) for message in messages),
+        usage.completion_tokens or count_tokens(text),
+        structured=bool(options),
+        cut_short=reply.choices[0].finish_reason == "length",
+    )
+
+
+def _post(settings: ModelSettings, messages: Any, name: str, deadline: float, options: Any) -> bytes:
+    import httpx2
+    import openai
+
+    too_slow = ModelError("The model did not answer in time.")
+    body = bytearray()
+    try:
+        # Read in pieces: the client's timeout is per read, which a trickle never meets.
+        with client(settings).chat.completions.with_streaming_response.create(
+            model=settings.model,
+            messages=messages,
+            timeout=max(deadline - time.monotonic(), 0.001),
+            extra_headers={"X-Memwarden-Stage": name},
+            extra_body=settings.params,
+            **options,
+        ) as response:
+            for piece in response.iter_bytes():
+                body += piece
+                if time.monotonic() > deadline:
+                    raise too_slow
+                if len(body) > _LARGEST_REPLY_BYTES:
+                    raise ModelError("The endpoint's reply is too large.")
+    except openai.APIStatusError as error:
+        raise ModelError(
+            f"The endpoint answered {error.status_code}.",
+            retry_after=retry_after(error.response.headers.get("Retry-After", "")),
+            status=error.status_code,
+        ) from None
+    except (openai.APITimeoutError, httpx2.TimeoutException):
+        raise too_slow from None
+    except (openai.OpenAIError, httpx2.HTTPError):
+        raise ModelError("The endpoint could not be reached.") from None
+    return bytes(body)
+
+
+def retry_after(header: str) -> timedelta | None:
+    """The header gives seconds or a date."""
+    with suppress(ValueError, OverflowError):
+        return _bounded(timedelta(seconds=float(header)))
+    with suppress(ValueError, TypeError):
+        return _bounded(parsedate_to_datetime(header) - datetime.now(UTC))
+    return None
+
+
+def _bounded(pause: timedelta) -> timedelta:
+    return min(max(pause, timedelta()), _LONGEST_PAUSE)

@@ -1,0 +1,81 @@
+"""How a prompt steers a built-in engine, which cannot follow instructions but can follow subjects.
+
+A prompt is read as the subjects that it asks for and the subjects that it rules out.
+"""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foundation.text.embedder import EmbedderUnavailable, current_embedder
+from foundation.text.sentences import sentence_spans
+from foundation.text.terms import terms
+
+# The cosine from which a statement is about a subject of a word or two.
+_ABOUT = 0.22
+_MOST_SUBJECTS = 40
+
+_RULING_OUT = re.compile(
+    r"\b(?:ignor\w*|exclud\w*|omit\w*|skip\w*|leave out|never|not|no|nothing|don['’]t|except|without)\b"
+    r"|忽略|不要|排除|不记录|不包括|别记",
+    re.I,
+)
+_CLAUSE_END = re.compile(r"[;；]|\bbut\b|但")
+_BETWEEN_SUBJECTS = re.compile(r"[,:/()，、：（）]|\b(?:and|or)\b|以及|[和与及或]", re.I)
+_ORDERS = re.compile(
+    r"\b(?:focus\w*|concentrat\w*|prioriti[sz]\w*|emphasi[sz]\w*|attention|pay|keep|record|remember|extract|"
+    r"captur\w*|mention\w*|includ\w*|describ\w*|summari[sz]\w*|write|note|only|mainly|mostly|especially|please|"
+    r"(?:user|subject|person|customer)(?:['’]?s)?|profile|topics?|memor(?:y|ies)|facts?|details?|information|"
+    r"anything|everything|things?|else|related|on|about|the|their|of|to|do)\b"
+    r"|重点|关注|侧重|聚焦|记录|提取|用户|画像|方面|相关|信息|内容|[请只的]",
+    re.I,
+)
+
+
+def steer(focus: str, texts: Sequence[str]) -> list[float]:
+    """For each text: above zero if the focus asks for it, below if it rules it out, else zero."""
+    wanted, unwanted = subjects(focus)
+    if not texts or not (wanted or unwanted):
+        return [0.0] * len(texts)
+    closeness = _closeness(wanted + unwanted, texts)
+    closeness[closeness < _ABOUT] = 0
+    pull = closeness[: len(wanted)].max(axis=0, initial=0)
+    push = closeness[len(wanted) :].max(axis=0, initial=0)
+    return [float(value) for value in np.where(push > pull, -push, pull)]
+
+
+def subjects(focus: str) -> tuple[list[str], list[str]]:
+    """What a prompt asks for, and what it rules out."""
+    wanted: list[str] = []
+    unwanted: list[str] = []
+    for start, end in sentence_spans(focus):
+        for clause in _CLAUSE_END.split(focus[start:end]):
+            asked, *ruled_out = _RULING_OUT.split(clause)
+            wanted += _named_in(asked)
+            unwanted += _named_in(",".join(ruled_out))
+    return wanted[:_MOST_SUBJECTS], unwanted[:_MOST_SUBJECTS]
+
+
+def _named_in(clause: str) -> list[str]:
+    named = (" ".join(_ORDERS.sub(" ", part).split()) for part in _BETWEEN_SUBJECTS.split(clause))
+    return [subject.strip(".。!！") for subject in named if terms(subject)]
+
+
+def _closeness(named: list[str], texts: Sequence[str]) -> NDArray[np.float32]:
+    """Subjects by texts: the share of a subject's terms in the text or their cosine, whichever is greater."""
+    text_terms = [set(terms(text)) for text in texts]
+    closeness = np.array(
+        [
+            [len(own & other) / len(own) for other in text_terms]
+            for own in (set(terms(name)) for name in named)
+        ],
+        np.float32,
+    )
+    closeness[closeness < 0.5] = 0
+    with suppress(EmbedderUnavailable):  # Shared words still steer.
+        vectors = current_embedder().embed([*named, *texts])
+        closeness = np.maximum(closeness, vectors[: len(named)] @ vectors[len(named) :].T)
+    return closeness
