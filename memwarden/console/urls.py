@@ -1,4 +1,5 @@
-from django.contrib import admin
 from django.urls import path
 
-urlpatterns = [path("", admin.site.urls)]
+from memwarden.console.shell.site import site
+
+urlpatterns = [path("", site.urls)]

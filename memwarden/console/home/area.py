@@ -1,0 +1,10 @@
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+
+from memwarden.console.home.views import Home
+from memwarden.console.shell.areas import Area, Group, MenuEntry
+
+AREA = Area(
+    urls=[path("", Home.as_view(), name="index")],
+    menu=[MenuEntry(Group.TOP, _("Home"), "home", "admin:index", order=10)],
+)
