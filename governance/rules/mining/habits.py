@@ -1,0 +1,161 @@
+"""Finds the habits in a set of edits.
+
+Editors change many words for reasons of their own, and among thousands of words some are cut four times
+out of four by luck. So a habit must be likelier than ordinary editing by more than the number of things
+that had the chance. The strongest is taken first and accounts for its words, so that it is found once.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import regex
+
+from governance.rules.checks import Check
+from governance.rules.features import Features, is_unspaced
+from governance.rules.mining.edits import Edit, group_into_families
+from governance.rules.mining.suspects import (
+    Span,
+    Suspect,
+    feature_suspects,
+    is_recurring,
+    phrase_suspects,
+)
+
+_MARGIN = 0.5
+_NEARLY_ALL = 0.75
+_LENGTH_LIMITS = (
+    20,
+    30,
+    50,
+    80,
+    100,
+    120,
+    140,
+    160,
+    200,
+    240,
+    280,
+    350,
+    400,
+    500,
+    600,
+    800,
+    1000,
+    1500,
+    2000,
+)
+_A_REAL_CUT = 0.7
+# Characters of a cut that other habits can account for; more is a matter of length as well.
+_STOCK_PHRASES = 150
+_TRAILING_MARKS = regex.compile(r"[!！]*")
+
+
+@dataclass(frozen=True, slots=True)
+class Habit:
+    check: Check
+    replacement: str = ""
+    in_chinese: bool = False
+
+
+def mine(edits: Sequence[Edit]) -> list[Habit]:
+    group_into_families(edits)
+    removed, chances_to_go = phrase_suspects(edits, added=False)
+    added, chances_to_come = phrase_suspects(edits, added=True)
+    features = [suspect for suspect in feature_suspects(edits) if len(suspect.shown) > len(suspect.against)]
+
+    def stands_out(suspect: Suspect) -> bool:
+        chances = (chances_to_come if suspect.added else chances_to_go) if suspect.check.phrase else 1
+        shown = suspect.unexplained()
+        return is_recurring(shown) and suspect.weight(shown) > log(max(1, chances)) + _MARGIN
+
+    suspects = sorted(filter(stands_out, removed + added + features), key=_strength, reverse=True)
+    in_chinese = 2 * sum(_is_chinese(edit.draft) for edit in edits) > len(edits)
+    habits = []
+    for suspect in suspects:
+        if stands_out(suspect):
+            whole = _whole_of(suspect, [other for other in suspects if other.added == suspect.added])
+            replacement = _replacement(whole) if whole.check.phrase and not whole.added else ""
+            _account_for(suspect)
+            _account_for(whole)
+            habits.append(Habit(whole.check, replacement, in_chinese))
+    if length := _length_limit(edits):
+        habits.append(Habit(length, in_chinese=in_chinese))
+    return habits
+
+
+def _strength(suspect: Suspect) -> tuple[int, bool, int, str]:
+    """Removals go before additions of equal support, so that a replacement is found as one habit."""
+    net = len(suspect.shown) - len(suspect.against)
+    return net, not suspect.added, _reach(suspect), suspect.check.wording
+
+
+def _reach(suspect: Suspect) -> int:
+    return sum(end - start for spans in suspect.shown.values() for start, end in spans)
+
+
+def _whole_of(part: Suspect, suspects: list[Suspect]) -> Suspect:
+    """The widest habit that covers this one in nearly all its edits: "it is worth noting", not "noting"."""
+
+    def covers(whole: Suspect) -> bool:
+        open_spans = whole.unexplained()
+        covered = sum(_overlap(spans, open_spans.get(edit, [])) for edit, spans in part.shown.items())
+        return covered >= _NEARLY_ALL * len(part.shown) and len(whole.against) <= len(part.against) + max(
+            1, len(part.shown) // 8
+        )
+
+    return max([part, *filter(covers, suspects)], key=lambda each: (_reach(each), bool(each.check.phrase)))
+
+
+def _overlap(some: list[Span], others: list[Span]) -> bool:
+    return any(start < to and since < end for start, end in some[:20] for since, to in others[:20])
+
+
+def _account_for(suspect: Suspect) -> None:
+    for edit, spans in suspect.shown.items():
+        side = edit.sides(added=suspect.added)[0]
+        for start, end in spans:
+            marks = _TRAILING_MARKS.match(side.text, end)
+            side.explain(start, marks.end() if marks else end)
+
+
+def _replacement(suspect: Suspect) -> str:
+    """What most editors wrote in the phrase's place, if they agree."""
+    written: Counter[str] = Counter()
+    places = []
+    for edit, spans in suspect.shown.items():
+        for old, (start, end) in zip(edit.draft.spans, edit.final.spans, strict=True):
+            if _overlap(spans, [(old[0], old[1])]) and (words := Features(edit.final.text[start:end]).words):
+                text = edit.final.text[start + words[0].start : start + words[-1].end]
+                written[text] += 1
+                places.append((edit, text, start, end))
+                break
+    replacement, count = max(written.items(), key=lambda item: item[1], default=("", 0))
+    if 2 * count <= len(suspect.shown):
+        return ""
+    for edit, text, start, end in places:
+        if replacement.lower() in text.lower():
+            edit.final.explain(start, end)
+    return " ".join(replacement.split())
+
+
+def _length_limit(edits: Sequence[Edit]) -> Check | None:
+    """A length that long drafts are cut down to, by more than the other habits account for."""
+    best, best_net = None, 0
+    for limit in _LENGTH_LIMITS:
+        cut, against = [], 0
+        for edit in edits:
+            before, after = len(edit.draft.text.strip()), len(edit.final.text.strip())
+            left = before - min(edit.draft.explained.count(1), _STOCK_PHRASES)
+            if after > limit:
+                against += 1
+            elif left > limit and after <= _A_REAL_CUT * left:
+                cut.append(edit)
+        if is_recurring(cut) and (net := len(cut) - 3 * against) > best_net:
+            best, best_net = Check(feature="characters", at_most=limit), net
+    return best
+
+
+def _is_chinese(text: Features) -> bool:
+    return 2 * sum(is_unspaced(word.text) for word in text.words) > len(text.words)
