@@ -1,0 +1,43 @@
+"""Memories in the search index."""
+
+from collections.abc import Iterator
+from datetime import timedelta, timezone
+from uuid import UUID
+
+from foundation.compiled import CompiledQuery, Slot
+from memory_core.memories.models import Memory
+from memory_core.search.indexing import Entry
+from memory_core.search.loaders import Shown, loads
+
+_by_id = CompiledQuery(
+    lambda: Memory.objects.filter(id__any=Slot("ids")).values_list(
+        "id", "text", "said_at", "utc_offset_minutes", "speaker", "kind", "key", "happened_on"
+    )
+)
+
+
+@loads("memory")
+def load_memories(ids: list[UUID]) -> Iterator[Shown]:
+    for memory_id, text, said_at, offset, speaker, kind, key, happened_on in _by_id(ids=ids):
+        yield Shown(
+            id=memory_id,
+            text=text,
+            said_at=said_at.astimezone(timezone(timedelta(minutes=offset))),
+            speaker=speaker,
+            details={"memory_kind": kind, "key": key or None, "happened_on": happened_on},
+        )
+
+
+def entry_for(memory: Memory) -> Entry:
+    return Entry(
+        id=memory.id,
+        kind="memory",
+        text=memory.text,
+        said_at=memory.said_at_local,
+        speaker=memory.speaker,
+        scene=memory.scene,
+        valid_until=min(filter(None, [memory.valid_until, memory.expires_at]), default=None),
+        importance=1.0 if memory.pinned else memory.importance,
+        trust=memory.confidence,
+        metadata={"memory_kind": memory.kind} | ({"key": memory.key} if memory.key else {}),
+    )
