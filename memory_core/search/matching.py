@@ -31,7 +31,7 @@ class Match:
         rows_with_term = np.bincount(self._found.term, minlength=self._terms)
         self._rarity = _rarity(rows_with_term, self.count)
         self._rarity_present = self._rarity * (rows_with_term > 0)
-        self.cosine = self._zeros() if vector is None else pool.cosines(vector) * pool.embedded
+        self.cosine = self._zeros() if vector is None else pool.cosines(vector)
         self.meaning = self._standardised_cosine()
         self.keywords = self._bm25()
         self.both: Scores = self.meaning / 3 + self.keywords

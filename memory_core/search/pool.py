@@ -65,6 +65,7 @@ class Pool:
         cosines = np.zeros(self.size, np.float32)
         for start, snapshot in self._sized_like(vector):
             np.matmul(snapshot.vectors[: snapshot.size], vector, out=cosines[start : start + snapshot.size])
+        cosines *= self.embedded
         return cosines
 
     def vectors(self, rows: Rows, like: Vectors) -> Vectors:

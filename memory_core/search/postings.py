@@ -69,7 +69,8 @@ class Postings:
 
     def rows_with_all(self, hashed: bytes) -> Rows:
         rows, counts = np.unique(self.find(hashed).row, return_counts=True)
-        return rows[counts == len(hashed) // 4]
+        having: Rows = rows[counts == len(hashed) // 4]
+        return having
 
 
 def _keys(hashed: bytes) -> NDArray[np.uint64]:

@@ -96,7 +96,7 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         snapshot = self.snapshot
-        per_row = _DICT_BYTES_PER_ROW + snapshot.vectors.shape[1] * snapshot.vectors.itemsize
+        per_row: int = _DICT_BYTES_PER_ROW + snapshot.vectors.shape[1] * snapshot.vectors.itemsize
         columns = sum(column.nbytes for column in snapshot.columns.values())
         return _BYTES_WHEN_EMPTY + columns + snapshot.postings.nbytes + snapshot.size * per_row
 
