@@ -10,6 +10,7 @@ from django.utils import timezone
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, readable_spaces
 from foundation.text.embedder import EmbedderSettings
+from governance.policies.serving import policy_in_force
 from memory_core.search import cache
 from memory_core.search.analysis import vector_maker
 from memory_core.search.loaders import Shown, load_by_kind
@@ -32,8 +33,9 @@ class Hit(NamedTuple):
 def search(
     scope: Scope, query: str, *, limit: int = 10, filters: Filters = _UNFILTERED, explain: bool = False
 ) -> list[Hit]:
-    """Best first, over all that the scope may read, in the scope's scene."""
-    filters = replace(filters, scene=scope.scene)
+    """Best first, over all that the scope may read, in the scope's scene and under its agent's policy."""
+    forbidden = policy_in_force(scope.agent).document.conduct.forbidden_topics
+    filters = replace(filters, scene=scope.scene, forbidden=forbidden)
     ranked = rank(readable_spaces(scope), query, limit=limit, filters=filters, explain=explain)
     shown = load(ranked)
     return [Hit(item, shown[item.id]) for item in ranked if item.id in shown]

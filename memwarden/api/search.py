@@ -58,6 +58,8 @@ class Search(Endpoint):
         """What the agent knows of a subject that bears on the query, best first; nothing if nothing does."""
         if body.since and body.until and body.since > body.until:
             raise Invalid("This is before `since`.", field="until")
+        if [] in (body.metadata or {}).values():
+            raise Invalid("An empty list matches nothing.", field="metadata")
         scope = body.scope(actor, body.scene)
         filters = Filters(
             kinds=body.kinds or KINDS,

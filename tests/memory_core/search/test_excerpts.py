@@ -25,7 +25,10 @@ def test_a_run_on_sentence_is_cut_around_the_match():
 
 
 @settings(derandomize=True, max_examples=100, database=None, deadline=None)
-@given(st.lists(st.sampled_from(["tea", "Rome. ", " ", "\n", "乌龙茶。", "🙂", "x" * 50]), max_size=60), st.integers(0, 40))
+@given(
+    st.lists(st.sampled_from(["tea", "Rome. ", " ", "\n", "乌龙茶。", "🙂", "x" * 50]), max_size=60),
+    st.integers(0, 40),
+)
 def test_an_excerpt_keeps_its_order_and_its_budget(parts, max_tokens):
     text = "".join(parts)
     spans = excerpt(text, "tea 乌龙", max_tokens)

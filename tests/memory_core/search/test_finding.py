@@ -2,6 +2,8 @@ import math
 
 import pytest
 
+from foundation.tenants.teams import set_sharing
+
 COOKING = [
     "I love cooking pasta with fresh basil",
     "Simmer the sauce for twenty minutes",
@@ -68,7 +70,9 @@ def test_closer_matches_of_other_tenants_subjects_and_agents_change_nothing(acme
     acme.bot.api.say("alice", "I like dark mode")
     acme.teammate.api.say("sam", "Dark mode please")
     find("dark mode", player=rival.bot)
-    [result] = acme.bot.api.post("/search", subject="sam", query="dark mode", kinds=["message"]).json()["results"]
+    [result] = acme.bot.api.post("/search", subject="sam", query="dark mode", kinds=["message"]).json()[
+        "results"
+    ]
     assert result["id"] == alone["results"][0]["id"]
     assert result["score"] == pytest.approx(alone["results"][0]["score"], abs=1e-3)
     assert find("dark mode", subject="bob") == []
@@ -77,7 +81,7 @@ def test_closer_matches_of_other_tenants_subjects_and_agents_change_nothing(acme
 def test_a_sharing_team_ranks_its_spaces_together(acme, find):
     acme.bot.api.say("sam", "I once saw a cello in a shop window near the station", *COOKING)
     acme.teammate.api.say("sam", "Hello there", "I play the cello")
-    share_memory(acme)
+    set_sharing(acme.admin.actor, acme.bot.agent.team, shares_memory=True)
     assert find("Do I play the cello?")[:2] == [
         "I play the cello",
         "I once saw a cello in a shop window near the station",
@@ -85,7 +89,9 @@ def test_a_sharing_team_ranks_its_spaces_together(acme, find):
 
 
 def test_a_repeat_sinks_below_other_hits_but_an_opposite_does_not(acme, find):
-    for thread, text in enumerate(["I use emojis", "I really use emojis!", "I do not use emojis", "Emojis annoy Bo"]):
+    for thread, text in enumerate(
+        ["I use emojis", "I really use emojis!", "I do not use emojis", "Emojis annoy Bo"]
+    ):
         acme.bot.api.say("sam", text, thread=str(thread))
     found = find("use emojis")
     assert "I do not use emojis" in found[:2]

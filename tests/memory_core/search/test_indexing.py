@@ -25,7 +25,9 @@ def space(acme, said):
 
 
 def entry(message, **fields):
-    return Entry(**{"id": message.id, "kind": "message", "text": message.text, "said_at": message.said_at} | fields)
+    return Entry(
+        **{"id": message.id, "kind": "message", "text": message.text, "said_at": message.said_at} | fields
+    )
 
 
 def test_an_unindexed_item_is_gone_at_once_and_can_return(find, space, said):
@@ -62,7 +64,9 @@ def test_a_process_that_caught_up_in_steps_ranks_as_a_fresh_one_does(acme, run_j
         return acme.bot.api.post("/search", subject="sam", query="desk lamp").json()["results"]
 
     for number in range(12):
-        acme.bot.api.say("sam", f"Lamp {number} stands on a desk", "Is it bright?", thread=str(number % 3), created_at=SAID)
+        acme.bot.api.say(
+            "sam", f"Lamp {number} stands on a desk", "Is it bright?", thread=str(number % 3), created_at=SAID
+        )
         results()
     index(space, [entry(said[1], text="lamp")])
     unindex(space, [said[0].id])

@@ -16,7 +16,9 @@ def errors():
     return list(Job.objects.filter(kind="search.embed").values_list("error", flat=True))
 
 
-def test_without_the_model_keywords_work_and_meaning_catches_up_later(acme, find, run_jobs, monkeypatch, tmp_path):
+def test_without_the_model_keywords_work_and_meaning_catches_up_later(
+    acme, find, run_jobs, monkeypatch, tmp_path
+):
     with monkeypatch.context() as absent:
         absent.setenv("MEMWARDEN_EMBEDDER_MODEL", str(tmp_path))
         acme.bot.api.say("sam", DOG, *FILLER)
