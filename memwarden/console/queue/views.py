@@ -9,12 +9,12 @@ from django.utils.translation import gettext_lazy
 
 from foundation.errors import Invalid, Refusal
 from memwarden.console.shell.areas import Queue, Waiting
-from memwarden.console.shell.forms import Form, agent_field
+from memwarden.console.shell.forms import Form, Narrowing, agent_field
 from memwarden.console.shell.pages import FormPage
 from memwarden.console.shell.queue import MOST_OF_A_KIND, queues, waiting_for
 
 
-class QueueFilter(Form):
+class QueueFilter(Narrowing):
     kind = forms.ChoiceField(
         label=gettext_lazy("Kind"),
         required=False,
@@ -39,8 +39,7 @@ class QueuePage(FormPage):
 
     def context(self) -> dict[str, Any]:
         narrowing = QueueFilter(self.request.GET)
-        narrowing.is_valid()
-        kind, agent = narrowing.cleaned_data.get("kind"), narrowing.cleaned_data.get("agent")
+        kind, agent = narrowing.chosen("kind"), narrowing.chosen("agent")
         waiting = waiting_for(self.actor)
         kinds = [queue.slug for queue, _item in waiting]
         return {
@@ -48,7 +47,7 @@ class QueuePage(FormPage):
             "rows": [
                 (queue, item, _bulk_name(queue, item))
                 for queue, item in waiting
-                if kind in (None, "", queue.slug) and agent in (None, item.agent)
+                if kind in ("", queue.slug) and agent in (None, item.agent)
             ],
             "has_more": any(kinds.count(slug) >= MOST_OF_A_KIND for slug in set(kinds)),
             "chosen": self.request.POST.getlist("items"),

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from foundation.errors import Invalid
 from foundation.tenants.models import Agent
 
 
@@ -25,6 +26,17 @@ class Form(forms.Form):
                 widget.input_type, widget.format = "date", "%Y-%m-%d"
             elif isinstance(widget, forms.Textarea) and widget.attrs["rows"] == "10":
                 widget.attrs["rows"] = 3
+
+
+class Narrowing(Form):
+    """Filters read from the query string. `console/components/narrowing.html` shows them."""
+
+    def chosen(self, name: str) -> Any:
+        """A value that is not valid is refused, since ignoring it would show rows that were not asked for."""
+        if not self.is_valid():
+            field, errors = next(iter(self.errors.items()))
+            raise Invalid(f"{self[field].label}: {errors[0]}")
+        return self.cleaned_data[name]
 
 
 def agent_field(**options: Any) -> "forms.ModelChoiceField[Agent]":

@@ -1,0 +1,37 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.utils.translation import gettext_lazy as _
+
+from foundation.access.actors import ADMINS
+from foundation.errors import Conflict
+from foundation.jobs.models import Job
+from foundation.jobs.queue import job_counts, retry_job
+from memwarden.console.shell.pages import Action, Page
+from memwarden.console.shell.paging import paged
+
+
+class JobsPage(Page):
+    template_name = "console/records/jobs.html"
+    title = _("Jobs")
+
+    def context(self) -> dict[str, Any]:
+        troubled = Job.objects.exclude(error="").select_related("space").order_by("status", "-id")
+        return job_counts() | {"sheet": paged(self.request, troubled)}
+
+
+class RetryJobs(Action):
+    """The job that the URL names, or else all that have failed."""
+
+    roles = ADMINS
+
+    def load(self, **url: Any) -> None:
+        failed = Job.objects.filter(status=Job.Status.FAILED).select_related("space")
+        self.jobs = [Job.objects.get(id=url["job_id"])] if url else list(failed)
+
+    def perform(self) -> HttpResponseBase:
+        if not self.jobs:
+            raise Conflict(str(_("No job has failed.")))
+        for job in self.jobs:
+            retry_job(self.actor, job)
+        return self.done(_("Queued again: %d") % len(self.jobs))
