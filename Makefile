@@ -19,7 +19,8 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
+	data=$$(mktemp -d) && trap 'rm -rf "$$data"' EXIT \
+	&& MEMWARDEN_DATA=$$data $(BIN)/python manage.py makemigrations --check --dry-run
 
 browser: $(VENV)/.dev
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null \

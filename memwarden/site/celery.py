@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from celery import Celery
 from django.db import close_old_connections
+from kombu import Producer
 
 from foundation.jobs import runner
 from foundation.jobs.queue import job_ready
@@ -80,11 +81,12 @@ class Waker:
     def _send_through(self, broker: Any) -> NoReturn:
         broker.ensure_connection(max_retries=0)
         app.amqp.queues[QUEUE].bind(broker.default_channel).declare()
+        producer = Producer(broker)
         while True:
             self._wanted.wait()
             self._wanted.clear()
             if broker.default_channel._size(QUEUE) < MOST_WAITING_WAKE_UPS:
-                run_due_jobs.apply_async(connection=broker)
+                run_due_jobs.apply_async(producer=producer)
             time.sleep(WAKE_GAP_SECONDS)  # A burst of writes shares one wake-up.
 
 

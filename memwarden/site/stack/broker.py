@@ -22,7 +22,7 @@ class _Config(PGMQConfig):
 
 
 @dataclass
-class _Client(PGMQueue):
+class _Client(PGMQueue):  # type: ignore[no-untyped-call]
     def _init_pool(self) -> None:
         self.config = _Config(conn_string=None, init_extension=False, pool_size=2)
         super()._init_pool()
@@ -30,6 +30,6 @@ class _Client(PGMQueue):
         self.pool.timeout = CONNECT_SECONDS
 
 
-class Transport(transport.Transport):  # type: ignore[misc]
+class Transport(transport.Transport):
     def _create_pgmq_client(self) -> PGMQueue:
         return _Client(conn_string=None)
