@@ -1,9 +1,13 @@
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from django.test import Client
 
 from foundation.access.actors import Role
 from foundation.access.members import add_member, remove_member
 from foundation.tenants.models import Team
+from memwarden.console.models import SignInAttempt
 from memwarden.console.shell.markup import diff, user_text
 from memwarden.workflows.provisioning import operating
 from tests.cast import PASSWORD
@@ -16,6 +20,16 @@ def sign_in(username, password=PASSWORD):
 @pytest.mark.parametrize("role", ["admin", "reviewer", "auditor"])
 def test_every_member_can_sign_in(acme, role):
     assert sign_in(getattr(acme, role).user.username).redirect_chain == [("/admin/", 302)]
+
+
+def test_guessing_is_stopped_for_five_minutes(acme):
+    name = acme.admin.user.username
+    for _ in range(10):
+        assert "correct username and password" in sign_in(name, "a guess").text
+    assert "too many attempts" in sign_in(name).text
+    assert sign_in(acme.reviewer.user.username).redirect_chain == [("/admin/", 302)]
+    SignInAttempt.objects.update(created_at=F("created_at") - timedelta(minutes=5))
+    assert sign_in(name).redirect_chain == [("/admin/", 302)]
 
 
 def test_a_removed_member_is_out_at_once_and_cannot_sign_in(acme):

@@ -1,10 +1,7 @@
 """Who is at the console, and in which of their tenants."""
 
 import logging
-from typing import Any
 
-from django.contrib.auth.forms import AuthenticationForm
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
 from django.urls import reverse
@@ -51,10 +48,3 @@ def switch_tenant(request: HttpRequest) -> HttpResponse:
     request.session[CHOSEN_TENANT] = chosen
     rotate_token(request)  # A form left open in another tab must not be saved into this tenant.
     return HttpResponseRedirect(reverse("admin:index"))
-
-
-class SignInForm(AuthenticationForm):
-    def confirm_login_allowed(self, user: Any) -> None:
-        super().confirm_login_allowed(user)
-        if not Membership.across_tenants.filter(user=user).exists():
-            raise ValidationError(_("You are not a member of any tenant. Ask an admin to add you."))

@@ -17,9 +17,10 @@ from foundation.access.actors import REVIEWERS
 from foundation.errors import Forbidden, NotFound, Refusal
 from foundation.spaces.scope import SpaceErased, is_erasure
 from foundation.tenants.current import use_tenant
-from memwarden.console.shell.access import SignInForm, actor_of, log_denial, memberships_of, switch_tenant
+from memwarden.console.shell.access import actor_of, log_denial, memberships_of, switch_tenant
 from memwarden.console.shell.areas import areas
 from memwarden.console.shell.pages import PasswordPage, frame
+from memwarden.console.shell.sign_in import SignInForm
 
 View = Callable[..., HttpResponseBase]
 
