@@ -1,0 +1,68 @@
+"""When two memories are the same, and when they cannot both hold."""
+
+from hashlib import blake2b
+
+from memory_core.memories.extractive.claims import Claim, claim_of, wording_of
+from memory_core.memories.models import Memory
+
+
+def fingerprint(memory: Memory) -> None:
+    """Sets the hashes of a new memory, and the key that its wording implies."""
+    claim = _claim(memory)
+    memory.wording = _hash(wording_of(memory.text))
+    memory.slot = _hash(claim.slot) if claim else None
+    memory.key = memory.key or (claim.key if claim else "")
+
+
+def are_comparable(one: Memory, other: Memory) -> bool:
+    """Two people in one space each have an "I", and a scene is a world of its own."""
+    return one.scene == other.scene and (one.speaker == other.speaker or not (one.speaker and other.speaker))
+
+
+def repeats(new: Memory, old: Memory) -> bool:
+    if new.happened_on != old.happened_on or _has_another_key(new, old):
+        return False
+    if new.wording == old.wording:
+        return True
+    claim, earlier = _rival_claims(new, old) or (None, None)
+    return bool(claim and earlier and claim.is_whole and claim.agrees_with(earlier) and claim.value == earlier.value)
+
+
+def contradicts(new: Memory, old: Memory) -> bool:
+    if claims := _rival_claims(new, old):
+        is_rewritten = new.origin != Memory.Origin.EXTRACTED and _shares_key(new, old)
+        return claims[0].contradicts(claims[1]) or (is_rewritten and claims[0].value != claims[1].value)
+    return _shares_key(new, old) and new.wording != old.wording
+
+
+def concern_different_people(one: Memory, other: Memory) -> bool:
+    first, second = _claim(one), _claim(other)
+    return bool(first and second and first.who and second.who and first.who != second.who)
+
+
+def _shares_key(one: Memory, other: Memory) -> bool:
+    return bool(one.key) and one.key == other.key
+
+
+def _has_another_key(new: Memory, old: Memory) -> bool:
+    """The same words under two keys fill two fields. An engine's choice of key makes no such difference."""
+    return new.origin != Memory.Origin.EXTRACTED and bool(new.key and old.key) and new.key != old.key
+
+
+def _rival_claims(one: Memory, other: Memory) -> tuple[Claim, Claim] | None:
+    """Writers who gave two memories different keys meant them to stand side by side."""
+    if one.slot is None or one.slot != other.slot:
+        return None
+    first, second = _claim(one), _claim(other)
+    if not (first and second):
+        return None
+    are_kept_apart = one.key not in {"", first.key, other.key} and other.key not in {"", second.key}
+    return None if are_kept_apart else (first, second)
+
+
+def _claim(memory: Memory) -> Claim | None:
+    return None if memory.kind == Memory.Kind.EPISODE else claim_of(memory.text)
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,3 @@
+FACT = "fact"
+PREFERENCE = "preference"
+EPISODE = "episode"
