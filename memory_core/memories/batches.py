@@ -110,5 +110,7 @@ def _related_memories(space: Space, said: list[Message], epoch: int) -> list[Mem
         origin=Memory.Origin.EXTRACTED, epoch__lt=epoch, reviewer=None
     )
     latest = active.order_by("-seq")[:_KNOWN_CONSIDERED]
-    ranked = sorted(latest, key=lambda memory: -len(spoken.intersection(terms(memory.text))) - 2 * bool(memory.key))
+    ranked = sorted(
+        latest, key=lambda memory: -len(spoken.intersection(terms(memory.text))) - 2 * bool(memory.key)
+    )
     return ranked[:_KNOWN_SHOWN]

@@ -25,7 +25,9 @@ def repeats(new: Memory, old: Memory) -> bool:
     if new.wording == old.wording:
         return True
     claim, earlier = _rival_claims(new, old) or (None, None)
-    return bool(claim and earlier and claim.is_whole and claim.agrees_with(earlier) and claim.value == earlier.value)
+    return bool(
+        claim and earlier and claim.is_whole and claim.agrees_with(earlier) and claim.value == earlier.value
+    )
 
 
 def contradicts(new: Memory, old: Memory) -> bool:

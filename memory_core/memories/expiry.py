@@ -16,7 +16,9 @@ _FURTHEST_PLAN_DAYS = 3650
 def episode_expiry(recorded_at: datetime, happened_on: date | None, policy: ServedPolicy) -> datetime:
     """Counted from when it was recorded, so that imported history is of use; for a plan, from its day."""
     ahead = (happened_on - recorded_at.date()).days if happened_on else 0
-    return recorded_at + timedelta(policy.document.retention.episode_days + min(max(ahead, 0), _FURTHEST_PLAN_DAYS))
+    return recorded_at + timedelta(
+        policy.document.retention.episode_days + min(max(ahead, 0), _FURTHEST_PLAN_DAYS)
+    )
 
 
 def retire_expired() -> None:

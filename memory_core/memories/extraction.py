@@ -37,7 +37,9 @@ def extract_batch(space: Space) -> bool:
     drafts = list(drafts_of(generated, batch, policy_in_force(space.agent), progress.epoch))
     with transaction.atomic():
         ledger = Ledger(lock_space(space.id))
-        unmoved = Progress.objects.filter(id=progress.id, checkpoint=progress.checkpoint, epoch=progress.epoch)
+        unmoved = Progress.objects.filter(
+            id=progress.id, checkpoint=progress.checkpoint, epoch=progress.epoch
+        )
         if _is_unchanged(batch) and unmoved.update(checkpoint=batch.messages[-1].seq):
             sources: dict[Ref, list[Ref]] = defaultdict(list)
             for draft, memory in zip(drafts, ledger.enter(drafts), strict=True):

@@ -25,11 +25,15 @@ from prompts_registry.generation import Generated
 _FEWEST_TERMS = 3
 
 
-def drafts_of(generated: Generated[Findings], batch: Batch, policy: ServedPolicy, epoch: int) -> Iterator[Draft]:
+def drafts_of(
+    generated: Generated[Findings], batch: Batch, policy: ServedPolicy, epoch: int
+) -> Iterator[Draft]:
     own_words_in = cache(own_words)
     for finding in generated.answer.memories:
         message = batch.messages[finding.message - 1]
-        if message.role != Message.Role.USER or not (span := _span_of(finding, message, own_words_in(message.text))):
+        if message.role != Message.Role.USER or not (
+            span := _span_of(finding, message, own_words_in(message.text))
+        ):
             continue
         said = message.text[span[0] : span[1]]
         screened = screen(finding.text.strip(), "user", policy.document.privacy)
@@ -82,5 +86,7 @@ def _span_of(finding: Finding, message: Message, own: str) -> Span | None:
         touched = [span for span in sentences if span[0] < start + len(quote) and start < span[1]]
     else:
         wanted = set(terms(f"{quote} {finding.text}"))
-        touched = [span for span in sentences if not wanted.isdisjoint(terms(own[span[0] : span[1]]))] or sentences
+        touched = [
+            span for span in sentences if not wanted.isdisjoint(terms(own[span[0] : span[1]]))
+        ] or sentences
     return (touched[0][0], touched[-1][1]) if touched else None

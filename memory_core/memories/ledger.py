@@ -229,17 +229,23 @@ class Ledger:
 
     def _mark_source_messages(self) -> None:
         """So that the old words, where they are recalled, are shown to be out of date."""
-        untrue = {key: m for key, m in self._ended.items() if m.ending in {Ending.SUPERSEDED, Ending.WITHDRAWN}}
+        untrue = {
+            key: m for key, m in self._ended.items() if m.ending in {Ending.SUPERSEDED, Ending.WITHDRAWN}
+        }
         if not untrue:
             return
         marked: dict[UUID, set[UUID]] = defaultdict(set)
-        for memory_id, message_id in Source.objects.filter(memory__in=untrue).values_list("memory", "message"):
+        for memory_id, message_id in Source.objects.filter(memory__in=untrue).values_list(
+            "memory", "message"
+        ):
             marked[memory_id].add(message_id)
         for memory_id, message_ids in marked.items():
             memory = untrue[memory_id]
             # A message that holds the successor too corrects itself.
             successors = Source.objects.filter(memory__in=[memory.superseded_by_id]).values("message")
-            messages = Message.objects.filter(id__in=message_ids, superseded_at=None).exclude(id__in=successors)
+            messages = Message.objects.filter(id__in=message_ids, superseded_at=None).exclude(
+                id__in=successors
+            )
             outdate_summaries(self.space, list(messages))
             messages.update(superseded_at=memory.valid_until)
 

@@ -61,10 +61,15 @@ def condense(thread: ThreadSoFar, focus: str) -> Condensed:
 def _choose(weights: dict[str, float]) -> set[str]:
     unused = {line: set(terms(line.partition(": ")[2])) for line in weights}
     unused = {line: found for line, found in unused.items() if len(found) >= _FEWEST_TERMS}
-    worth = {term: count**0.5 for term, count in Counter(t for found in unused.values() for t in found).items()}
+    worth = {
+        term: count**0.5 for term, count in Counter(t for found in unused.values() for t in found).items()
+    }
     chosen, room = set(), _BUILTIN_CHARACTERS
     while unused := {line: found for line, found in unused.items() if len(line) < room}:
-        best = max(unused, key=lambda line: weights[line] * sum(map(worth.__getitem__, unused[line])) / len(line) ** 0.5)
+        best = max(
+            unused,
+            key=lambda line: weights[line] * sum(map(worth.__getitem__, unused[line])) / len(line) ** 0.5,
+        )
         chosen.add(best)
         room -= len(best) + 1
         for term in unused.pop(best):

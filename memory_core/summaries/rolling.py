@@ -48,7 +48,9 @@ def roll(space: Space, thread: Thread) -> bool:
     generation = None
     if messages := worth_summarising(stretch):
         inputs += [Ref("message", message.id) for message in messages]
-        made = generate(SUMMARY, material_of(summary.text, messages), owner=space.agent, space=space, inputs=inputs)
+        made = generate(
+            SUMMARY, material_of(summary.text, messages), owner=space.agent, space=space, inputs=inputs
+        )
         summary.text = _screened(made.answer.summary, space) or summary.text
         generation, summary.generation_id = made.generation, made.generation.id
     with transaction.atomic():

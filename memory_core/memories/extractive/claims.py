@@ -38,11 +38,14 @@ class Claim:
 
 
 _LEAD_IN = re.compile(
-    r"(?:(?:actually|well|oh|hi|hello|hey|so|but|and|now|no|sorry|correction|update|btw|by the way|fyi|these days"
+    r"(?:(?:actually|well|oh|hi|hello|hey|so|but|and|now|no|sorry|correction|update|btw|by the way|fyi"
+    r"|these days"
     r"|nowadays|currently|honestly|其实|不过|对了|你好|您好|更正|现在)(?:[,:!，：！] ?| |(?=我)))*+",
     re.IGNORECASE,
 )
-_ADVERBS = r"(?:(?:now|really|currently|actually|still|just|recently|absolutely|strongly|truly|do|have|has) )*"
+_ADVERBS = (
+    r"(?:(?:now|really|currently|actually|still|just|recently|absolutely|strongly|truly|do|have|has) )*"
+)
 _WHO = rf"(?:(?:i|(?:the )?user|(?P<who>(?-i:[A-Z][a-z]+)))(?:'ve)? )??{_ADVERBS}"
 _IS = rf"(?:i'm|i am|(?:the )?user is|is) {_ADVERBS}"
 _MY = r"(?:my|(?:the )?user's)"
@@ -64,17 +67,26 @@ def _form(pattern: str, *, more: str = "") -> re.Pattern[str]:
 # One value at a time: a new one replaces the old.
 _FIELDS = {
     "name": [
-        _form(rf"(?:{_MY} name(?: is|'s)(?: now| actually)?|(?:the )?user is (?:named|called)) {_NAME}", more=_AFTER_NAME),
+        _form(
+            rf"(?:{_MY} name(?: is|'s)(?: now| actually)?|(?:the )?user is (?:named|called)) {_NAME}",
+            more=_AFTER_NAME,
+        ),
         _form(rf"(?:{_WO}叫|我的名字[是叫]){_VALUE}"),
     ],
     "employer": [
         _form(rf"{_WHO}{_NOT}(?:works?|started working) (?:at|for) {_NAME}", more=_AFTER_NAME),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:working|employed) (?:at|for|by) {_NAME}", more=_AFTER_NAME),
-        _form(rf"{_WHO}(?:(?:started|got|took) a (?:new )?job at|(?P<no>quit my job at)) {_NAME}", more=_AFTER_NAME),
+        _form(
+            rf"{_WHO}(?:(?:started|got|took) a (?:new )?job at|(?P<no>quit my job at)) {_NAME}",
+            more=_AFTER_NAME,
+        ),
         _form(rf"{_WO}(?P<no>不再?)?在(?!家){_VALUE}(?:工作|上班|任职)"),
     ],
     "home": [
-        _form(rf"{_WHO}{_NOT}(?:lives? in|(?:moved|relocated)(?: from \w+)?(?: back)? to) {_NAME}", more=_AFTER_NAME),
+        _form(
+            rf"{_WHO}{_NOT}(?:lives? in|(?:moved|relocated)(?: from \w+)?(?: back)? to) {_NAME}",
+            more=_AFTER_NAME,
+        ),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:living|based) in {_NAME}", more=_AFTER_NAME),
         _form(rf"{_WO}(?P<no>不再?)?(?:住在|搬到了?|搬去了?|定居在){_VALUE}"),
     ],
@@ -82,12 +94,15 @@ _FIELDS = {
     "age": [_form(rf"{_IS}(?P<value>\d{{1,3}}) years old"), _form(rf"{_WO}(?:今年)?(?P<value>\d{{1,3}})岁")],
 }
 _ONE_OF = (
-    r"favou?rite [a-z]+(?: [a-z]+)?|(?:[a-z]+ ){0,2}(?:birthday|address|email|number|time ?zone|budget|deadline|date"
+    r"favou?rite [a-z]+(?: [a-z]+)?|(?:[a-z]+ ){0,2}"
+    r"(?:birthday|address|email|number|time ?zone|budget|deadline|date"
     r"|size|title|salary|discount)|(?:wife|husband|partner|manager|boss)'s name"
 )
 _ATTRIBUTES = [
     _form(rf"{_MY} (?P<field>{_ONE_OF}) is {_ADVERBS}(?P<no>not |no longer )?{_VALUE}"),
-    _form(rf"我的?(?P<field>最喜欢的[^是，]{{1,6}}|生日|地址|邮箱|电话|手机号|预算){_CHINESE_ADVERBS}是{_VALUE}"),
+    _form(
+        rf"我的?(?P<field>最喜欢的[^是，]{{1,6}}|生日|地址|邮箱|电话|手机号|预算){_CHINESE_ADVERBS}是{_VALUE}"
+    ),
 ]
 # Many at a time: only its own denial replaces one.
 _RELATIONS = {
@@ -109,19 +124,25 @@ _RELATIONS = {
         for verb, chinese in {"use": "使?用", "eat": "吃", "drink": "喝", "play": "玩", "own": "拥有"}.items()
     },
 }
-_LONG_AGO = re.compile(r"\b(?:in (?:19|20)\d\d|years ago|when i|as a (?:kid|child))\b|小时候|年前", re.IGNORECASE)
+_LONG_AGO = re.compile(
+    r"\b(?:in (?:19|20)\d\d|years ago|when i|as a (?:kid|child))\b|小时候|年前", re.IGNORECASE
+)
 _FIGURE = re.compile(
-    r"\d+(?:[.:,]\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|january|february|march|april|(?-i:May)"
+    r"\d+(?:[.:,]\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|january|february|march|april"
+    r"|(?-i:May)"
     r"|june|july|august|september|october|november|december|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
     re.IGNORECASE,
 )
 _CORRECTING = re.compile(
     r"^(?:(?:oh|and|sorry),? )*(?:actually|correction|update|sorry|i meant|make that|scratch that)\b"
-    r"|\b(?:is|are) (?:now|actually)\b|\b(?:changed|rescheduled|postponed|moved) to\b|, not \W?\d|更正|说错了|改[成为到]",
+    r"|\b(?:is|are) (?:now|actually)\b|\b(?:changed|rescheduled|postponed|moved) to\b|, not \W?\d|更正|说错了"
+    r"|改[成为到]",
     re.IGNORECASE,
 )
 _COUNTED = re.compile(rf"(?:{_MY}|our|the|i (?:now )?have|我的|我们的|我有)(?![a-z])", re.IGNORECASE)
-_FILLERS = frozenset(["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"])
+_FILLERS = frozenset(
+    ["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"]
+)
 _SIGNS = re.compile(r"[+<>=#%$€£¥]|-(?=\d)")
 _LONGEST_CLAIM = 300
 

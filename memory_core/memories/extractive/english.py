@@ -12,7 +12,9 @@ _DO_NOT = rf"(?:don't|dont|do not) {ADVERBS}"
 # The statement is the sentence's main clause: only a short lead-in or an earlier clause comes before it.
 _OPENING = r"(?:^|[,;:—–-] |\b(?:and|but|so|because|since|as|now|\w+ly|today|yesterday|btw) )"
 _LIKING = r"(?:like|love|enjoy|adore|appreciate|value|favou?r)"
-_POINTER = r"(?:it|that|this|these|those|them|you|your|how|what|the (?:\w+ )?(?:idea|sound|suggestion|tip)s?)\b"
+_POINTER = (
+    r"(?:it|that|this|these|those|them|you|your|how|what|the (?:\w+ )?(?:idea|sound|suggestion|tip)s?)\b"
+)
 
 _NOT_MEANT = re.compile(
     r"^(?:if|suppose|imagine|pretend|assume|let's say|what if|translate|rewrite|proofread|say|repeat|write)\b"
@@ -22,23 +24,31 @@ _NOT_MEANT = re.compile(
     r"|^(?:please )?forget\b"
 )
 _PREFERENCE = re.compile(
-    rf"{_I}(?:prefer|dislike|hate|detest|despise|loathe|abhor|avoid|refuse|prioriti[sz]e|insist|boycott|oppose"
-    rf"|object|abstain|steer clear|stay away|stick (?:to|with)|adhere|tend to|(?:can't|cannot|can not) (?!wait|believe|seem"
+    rf"{_I}(?:prefer|dislike|hate|detest|despise|loathe|abhor|avoid|refuse|prioriti[sz]e|insist|boycott"
+    r"|oppose"
+    r"|object|abstain|steer clear|stay away|stick (?:to|with)|adhere|tend to|(?:can't|cannot|can not) "
+    r"(?!wait|believe|seem"
     rf"|remember|recall|decide|find|thank|imagine|help|think|see|get|figure)"
     rf"|(?:won't|will not|will only|would never|only|never|exclusively|always) (?!\w+ed\b|knew|thought|had)"
     rf"|{_LIKING} (?!{_POINTER})|find (?!it (?:interesting|fascinating)|that|this|out)"
-    rf"|{_DO_NOT}(?:{_LIKING}|want|care|eat|drink|wear|use|watch|play|listen|read|trust|believe in|support|buy|do)\b(?! {_POINTER})"
+    rf"|{_DO_NOT}(?:{_LIKING}|want|care|eat|drink|wear|use|watch|play|listen|read|trust|believe in|support"
+    rf"|buy|do)\b(?! {_POINTER})"
     rf"|(?:learn|work|study|focus|sleep) (?:best|better)|follow an? )"
     rf"|\bi(?:'d| would) {ADVERBS}(?:rather|prefer)|{_I_HAVE}always (?:loved|liked|hated|preferred|enjoyed)"
-    rf"|{_I_AM}(?:not )?(?:an? )?(?:\w+ )?(?:allergic|intolerant|vegan|vegetarian|pescatarian|afraid of|scared of"
-    r"|terrified|averse|opposed|against|sensitive|fan of|fond of|passionate|into|uncomfortable|unwilling|committed)\b"
+    rf"|{_I_AM}(?:not )?(?:an? )?(?:\w+ )?(?:allergic|intolerant|vegan|vegetarian|pescatarian|afraid of"
+    r"|scared of"
+    r"|terrified|averse|opposed|against|sensitive|fan of|fond of|passionate|into|uncomfortable|unwilling"
+    r"|committed)\b"
     rf"|{_I_AM}(?:not|only) {ADVERBS}(?:interested|comfortable|keen|willing)"
-    rf"|{_I_HAVE}(?:an? |no |zero )?(?:[\w-]+ ){{0,3}}(?:aversion|preference|dislike|distaste|allerg|intolerance|phobia"
+    rf"|{_I_HAVE}(?:an? |no |zero )?(?:[\w-]+ ){{0,3}}"
+    r"(?:aversion|preference|dislike|distaste|allerg|intolerance|phobia"
     r"|fear|objection|sensitivity|interest in|passion)"
-    r"|\bmy (?:\w+ )?(?:favou?rite|preferred|preference|go-to)\b[^,]{0,40} (?:is|are)\b|\b(?:is|are) my (?:\w+ )?favou?rite"
+    r"|\bmy (?:\w+ )?(?:favou?rite|preferred|preference|go-to)\b[^,]{0,40} (?:is|are)\b|\b(?:is|are) my "
+    r"(?:\w+ )?favou?rite"
     r"|\b(?:makes?|gives?) me (?:\w+ )?(?:sick|anxious|nauseous|uncomfortable|headaches?|migraines?)"
     r"|\b(?:important|matters|essential|a must) (?:to|for) me\b"
-    r"|^(?:please |from now on,? )*(?:always|never) (?:answer|reply|respond|write|use|speak|address|call|give|keep)\b"
+    r"|^(?:please |from now on,? )*(?:always|never) "
+    r"(?:answer|reply|respond|write|use|speak|address|call|give|keep)\b"
     r"|^from now on,? (?:please )?(?:answer|reply|respond|write|use|speak|address|keep)\b"
 )
 _IRREGULAR_PAST = (
@@ -48,41 +58,61 @@ _IRREGULAR_PAST = (
 _PAST = rf"(?:\w{{2,}}(?<!e)ed|{_IRREGULAR_PAST})"
 # Verbs about the conversation itself, or about a passing wish.
 _PASSING = (
-    r"(?:think|thought|guess|suppose|wonder|hope|wish|mean|meant|see|know|knew|understand|agree|appreciate|feel|felt"
-    rf"|want|need|like|love|enjoy|remember|realize|realise|assume|bet|heard|hear|said|told|forgot|apologi[sz]e|thank|promise"
-    r"|will|would|should|could|might|may|can|must|shall|was|were|am|have|do|did|get it|figure|believe|plan|look forward"
+    r"(?:think|thought|guess|suppose|wonder|hope|wish|mean|meant|see|know|knew|understand|agree|appreciate"
+    r"|feel|felt"
+    r"|want|need|like|love|enjoy|remember|realize|realise|assume|bet|heard|hear|said|told|forgot"
+    r"|apologi[sz]e|thank|promise"
+    r"|will|would|should|could|might|may|can|must|shall|was|were|am|have|do|did|get it|figure|believe|plan"
+    r"|look forward"
     r"|\w+n't|dont|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
 _PASSING_STATE = (
-    r"(?:\w+ing|glad|sorry|sure|happy|curious|excited|interested|open|ready|good|fine|ok|okay|here|back|done|tired"
-    r"|hungry|bored|busy|confused|afraid|unsure|worried|concerned|nervous|thrilled|grateful|thankful|proud|impressed"
-    r"|intrigued|fascinated|surprised|eager|keen|stuck|gonna|about|all|in the|such|so|very|not|a (?:bit|little)"
+    r"(?:\w+ing|glad|sorry|sure|happy|curious|excited|interested|open|ready|good|fine|ok|okay|here|back|done"
+    r"|tired"
+    r"|hungry|bored|busy|confused|afraid|unsure|worried|concerned|nervous|thrilled|grateful|thankful|proud"
+    r"|impressed"
+    r"|intrigued|fascinated|surprised|eager|keen|stuck|gonna|about|all|in the|such|so|very|not|a "
+    r"(?:bit|little)"
     r"|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
 _FACT = re.compile(
     rf"{_OPENING}(?:{_I}(?:{_DO_NOT})?(?!(?:{_PASSING}|{_PAST})\b)[a-z]+ \S"
     rf"|{_I_AM}(?:(?:not|very) )?(?!{_PASSING_STATE}\b)\w"
-    rf"|{_I_AM}(?:working (?:at|for|as)|living|studying|learning(?! more)|training for|majoring|raising|recovering|taking)\b"
-    rf"|{_I}(?:{_DO_NOT})?(?:have|'ve got) (?!to\b|been\b|\w+ed\b|heard|seen|no idea|(?:\w+ ){{0,3}}(?:question|idea|feeling)s?\b)\w"
-    rf"|{_I_HAVE}(?:lived|worked|been (?:an? |diagnosed|married|vegan|vegetarian|living|working (?:at|as|for)))"
+    rf"|{_I_AM}(?:working (?:at|for|as)|living|studying|learning"
+    r"(?! more)|training for|majoring|raising|recovering|taking)\b"
+    rf"|{_I}(?:{_DO_NOT})?(?:have|'ve got) (?!to\b|been\b|\w+ed\b|heard|seen|no idea|(?:\w+ ){{0,3}}"
+    r"(?:question|idea|feeling)s?\b)\w"
+    rf"|{_I_HAVE}(?:lived|worked|been (?:an? |diagnosed|married|vegan|vegetarian|living|working "
+    r"(?:at|as|for)))"
     rf"|{_I_HAVE}been \w+ing\b[^,]{{0,50}} (?:for (?:\w+ ){{1,4}}(?:years?|months)|since)\b"
-    rf"|{_I}(?:used to|grew up|was (?:born|raised|diagnosed)|(?:stopped|quit|gave up) \w+ing|graduated|majored|studied"
+    rf"|{_I}(?:used to|grew up|was (?:born|raised|diagnosed)"
+    r"|(?:stopped|quit|gave up) \w+ing|graduated|majored|studied"
     r"|must (?!say|admit)|need (?:an? |to have )?(?:[\w-]+ ){1,6}(?:because|due to))"
     r"|my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog)\w*)(?:[\w'-]+ ){1,4}"
-    r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't|needs)\b"
+    r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't"
+    r"|needs)\b"
     r"|(?:please |you can |just )?call me \w|my name's|as an? [\w -]{3,40}, i\b)"
     r"|^(?:please )?(?:remember|note|keep in mind)(?: that|:) "
 )
 _OF_GROUP = re.compile(
-    rf"{_OPENING}(?:our (?:[\w'-]+ ){{1,3}}(?:is|are|has|have|must|\w+s)\b|we {ADVERBS}(?!(?:{_PASSING}|{_PAST})\b)[a-z]+ \S"
+    rf"{_OPENING}(?:our (?:[\w'-]+ ){{1,3}}(?:is|are|has|have|must|\w+s)\b|we {ADVERBS}(?!"
+    rf"(?:{_PASSING}|{_PAST})\b)[a-z]+ \S"
     r"|we (?:must|don't|do not|never|always|have|are|decided|agreed) )"
 )
 _OF_NAMED_PERSON = re.compile(
-    r"(?!(?:It|This|That|He|She|Who|What|Which|One|User|Everyone|Nobody|Someone)\b)[A-Z][a-z]+ (?:now |no longer |also )?"
-    r"(?:uses|likes|loves|hates|prefers|lives in|works (?:at|for|as)|is allergic|is my|(?:stopped|started) \w+ing) \S"
+    r"(?!(?:It|This|That|He|She|Who|What|Which|One|User|Everyone|Nobody|Someone)\b)[A-Z][a-z]+ "
+    r"(?:now |no longer |also )?"
+    r"(?:uses|likes|loves|hates|prefers|lives in|works (?:at|for|as)|is allergic|is my"
+    r"|(?:stopped|started) \w+ing) \S"
 )
-_HAPPENED = re.compile(rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?!(?:wanted|wondered|liked|loved|realized|noticed|remembered)\b){_PAST}\b")
-_PLANNED = re.compile(r"\b(?:i'm|i am|we're|we are) (?!thinking|looking|considering|wondering|trying|hoping)\w+ing\b|\bi have an? ")
+_HAPPENED = re.compile(
+    r"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?!(?:wanted|wondered|liked|loved|realized|noticed"
+    rf"|remembered)\b){_PAST}\b"
+)
+_PLANNED = re.compile(
+    r"\b(?:i'm|i am|we're|we are) (?!thinking|looking|considering|wondering|trying|hoping)\w+ing\b"
+    r"|\bi have an? "
+)
 _PAST_TIME = re.compile(
     r"\b(?:yesterday|today|this morning|ago|last (?:night|week|weekend|month|year|\w+day))\b"
     r"|\bon (?:\w+day|(?:the )?\d|\w+ \d)|\bi(?:'ve| have)? (?:just|recently|finally) "

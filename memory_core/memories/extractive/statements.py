@@ -23,18 +23,22 @@ class Statement(NamedTuple):
 _HAN = re.compile(r"[\u3400-\u9fff]")
 # Code, quoted lines and tagged blocks are pasted, not said. A recalled block is one of them.
 _PASTED = re.compile(
-    r"```(?s:.*?)(?:```|\Z)|^[ \t]*>.*$|<(?P<tag>[A-Za-z][\w-]{0,40})(?: [^<>\n]{0,200})?>(?s:.*?)(?:</(?P=tag)>|\Z)",
+    r"```(?s:.*?)(?:```|\Z)|^[ \t]*>.*$|<(?P<tag>[A-Za-z][\w-]{0,40})(?: [^<>\n]{0,200})?>(?s:.*?)(?:</"
+    r"(?P=tag)>|\Z)",
     re.MULTILINE,
 )
 _QUOTED = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|「[^「」\n]{1,600}」')
 _QUESTION = re.compile(r"[?？][\"'”’)]*$|[吗呢][。！]?$|^我[^，]{0,12}(?:什么|哪里|哪儿)[^，都也]{0,4}$")
 _ASKING = re.compile(
-    r"(?:[,;:—–]| -|，) ?(?:(?:so|and|but) )?(?:(?:can|could|would|will|do|does|did|is|are|should|what|which|where|when"
+    r"(?:[,;:—–]| -|，) ?(?:(?:so|and|but) )?(?:(?:can|could|would|will|do|does|did|is|are|should|what|which"
+    r"|where|when"
     r"|how|why|who|any|please)\b|你|您|请|能|可以|有没有|有什么|有哪)",
     re.IGNORECASE,
 )
 _JOINT = re.compile(
-    r"(?:,? (?:and|but)|[,;]) (?=i\b|my )|,? and (?=(?:work (?:at|for|as)|live in) )|[，；,](?:但是?|而且)?(?=我)", re.IGNORECASE
+    r"(?:,? (?:and|but)|[,;]) (?=i\b|my )|,? and (?=(?:work (?:at|for|as)|live in) )|[，；,](?:但是?|而且)?"
+    r"(?=我)",
+    re.IGNORECASE,
 )
 # How memories are worded when they are served, and not how people speak of themselves.
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
@@ -89,7 +93,9 @@ def _without_question(text: str, sentence: Span) -> Span:
 
 def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
     """Splits "I live in Oslo and work at Acme", so that either half can be replaced alone."""
-    joints = [joint for joint in _JOINT.finditer(text, start, end) if not _LEANS_BACK.search(text, joint.end(), end)]
+    joints = [
+        joint for joint in _JOINT.finditer(text, start, end) if not _LEANS_BACK.search(text, joint.end(), end)
+    ]
     spans = list(zip([start, *(j.end() for j in joints)], [*(j.start() for j in joints), end], strict=True))
     if joints and any((claim := claim_of(text[first:last])) and claim.is_whole for first, last in spans):
         yield from spans
