@@ -23,12 +23,15 @@ _TOKEN = regex.compile(
 )
 _GREETING = regex.compile(
     r"(?i)\W{0,8}(?:(?:hi|hello|hey|dear|greetings|howdy|hiya|good (?:morning|afternoon|evening))\b"
-    r"(?:[\w .]{0,30}(?=[,!:\n]))?|(?:亲爱的|尊敬的)\w{0,10}|\w{0,6}(?:你好|您好|大家好|早上好|下午好|晚上好)|嗨|哈喽|亲(?=[，,]))"
+    r"(?:[\w .]{0,30}(?=[,!:\n]))?|(?:亲爱的|尊敬的)\w{0,10}|\w{0,6}(?:你好|您好|大家好|早上好|下午好"
+    r"|晚上好)|嗨|哈喽|亲(?=[，,]))"
 )
 _SIGN_OFF = regex.compile(
-    r"(?i)(?<=(?:^|[\n.!?。！？])[^\w\n]{0,4})(?:(?:(?:best|kind|warm|warmest) (?:regards|wishes)|regards|cheers"
+    r"(?i)(?<=(?:^|[\n.!?。！？])[^\w\n]{0,4})(?:(?:(?:best|kind|warm|warmest) (?:regards|wishes)|regards"
+    r"|cheers"
     r"|(?:yours )?sincerely|yours (?:truly|faithfully)|warmly|all the best|take care|best|thanks|thank you)"
-    r"(?:\W{0,3}$|[,，\n]\s{0,4}[^\n.!?]{0,40}\n?[^\n.!?]{0,40}\W{0,3}$)|(?:此致|祝好|顺祝|祝您|祝你)[\s\S]{0,30}$)"
+    r"(?:\W{0,3}$|[,，\n]\s{0,4}[^\n.!?]{0,40}\n?[^\n.!?]{0,40}\W{0,3}$)|(?:此致|祝好|顺祝|祝您"
+    r"|祝你)[\s\S]{0,30}$)"
 )
 _SIGN_OFF_REACH = 130
 _UNSPACED_CHARACTER = regex.compile(f"[{UNSPACED}]")

@@ -5,6 +5,7 @@ than to its own paraphrase.
 """
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from foundation.text.terms import terms
@@ -13,14 +14,17 @@ from governance.rules.features import Features, folded, is_unspaced
 from governance.rules.instructions import instructing_sentences
 
 _COURTESY = re.compile(
-    r"\b(?:please|pls|kindly|thanks|thank you|from now on|going forward|in (?:the )?future|next time|ever|at all"
+    r"\b(?:please|pls|kindly|thanks|thank you|from now on|going forward|in (?:the )?future|next time|ever"
+    r"|at all"
     r"|any ?more|(?:make sure|be sure|remember|try)(?: to| that| you)?|always"
     r"|(?:can|could|would) you|should|must|needs? to"
     r"|^have to|in (?:your |our |the |any |all )?(?:replies|reply|responses?|answers?|messages?|drafts?))\b"
-    r"|请|麻烦|以后|今后|一律|始终|总是|一定要|务必|必须|不?要忘记|别忘了|记得|应该|应当|谢谢|在?(?:回复|回答)[里中]"
+    r"|请|麻烦|以后|今后|一律|始终|总是|一定要|务必|必须|不?要忘记|别忘了|记得|应该|应当|谢谢|在?(?:回复"
+    r"|回答)[里中]"
 )
 _SHORT_FORMS = {
-    r"\b(?:do not|don'?t|never) forget(?: to)?\b|\b(?:you|we) (?=should|must|need|have to|never|do not|don't)": "",
+    r"\b(?:do not|don'?t|never) forget(?: to)?\b|\b(?:you|we) (?=should|must|need|have to|never|do not"
+    r"|don't)": "",
     r"\b(?:should|must)n't\b|\b(?:do not|don'?t)\b": "not",
     r"\bexclamation (?:marks?|points?)\b|感叹号|惊叹号|叹号": " exclamation ",
     r"\b(?:emojis?|emoticons?|smileys?)\b|表情符号|表情": " emoji ",
@@ -35,16 +39,17 @@ _FORBIDDING = re.compile(
     r"|(?:不要|不许|不准|不得|不能|不用|不可以?|禁止|避免|切勿|勿|别|去掉|删掉)再?)"
 )
 _LIGHT_VERB = re.compile(
-    r"\W*(?:(?:use|using|include|including|add|adding|put|putting|insert)\b|要?(?:使用|添加|加上|用|加|带上?))"
+    r"\W*(?:(?:use|using|include|including|add|adding|put|putting|insert)\b|要?(?:使用|添加|加上|用|加"
+    r"|带上?))"
 )
 _NEGATION = re.compile(r"\b(?:not|never)\b|不要|不能|不许|别|禁止")
 _IDLE = frozenset("a an the any some your our do 的 了 吧 啊".split())  # noqa: SIM905
 _WHERE = frozenset("in for when on with to at if during".split())  # noqa: SIM905
 _OPPOSITES = {
     frozenset(terms(word)[0] if terms(word) else word for word in pair.split())
-    for pair in """formal informal, formal casual, short long, shorter longer, short detailed, more less, more fewer,
-    before after, under over, metric imperial, british american, uppercase lowercase, active passive,
-    with without, 短 长, 多 少""".split(",")  # noqa: SIM905
+    for pair in """formal informal, formal casual, short long, shorter longer, short detailed, more less,
+    more fewer, before after, under over, metric imperial, british american, uppercase lowercase,
+    active passive, with without, 短 长, 多 少""".split(",")  # noqa: SIM905
 }
 _FEATURES = {terms(name)[0]: name for name in ("emoji", "hashtag", "link", "exclamation")}
 # Quoted words are meant as they stand, so this holds their place while the rest is simplified.
@@ -63,10 +68,14 @@ class Meaning:
     # The check that says the same, where the wording is that plain.
     check: Check | None
 
+    @property
+    def keys(self) -> set[Hashable]:
+        """Two wordings that share one of these are the same instruction."""
+        by_words: set[Hashable] = {(self.forbids, self.body)} if self.body else set()
+        return by_words | {self.check.identity} if self.check else by_words
+
     def is_same_as(self, other: "Meaning") -> bool:
-        if self.check and other.check:
-            return self.check.identity == other.check.identity
-        return bool(self.body) and (self.forbids, self.body) == (other.forbids, other.body)
+        return bool(self.keys & other.keys)
 
     def contradicts(self, other: "Meaning") -> bool:
         if self.check and other.check and self.check.contradicts(other.check):

@@ -4,36 +4,29 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from foundation.text.diffs import word_diff
-from governance.rules.features import Features, Token, folded
+from rapidfuzz.distance import Indel
 
-# The start and end in the draft, then in the final text, of one changed stretch.
-Change = Sequence[int]
+from governance.rules.features import Features, Token
+
+Span = tuple[int, int]
 
 _SHINGLE = 4
 _LEAST_SHARED_SHINGLES = 30
 
 
-def changes_between(draft: str, final: str) -> list[Change]:
-    changes: list[Change] = []
-    old = new = 0
-    for piece in word_diff(folded(draft), folded(final)):
-        if piece.kind != "same":
-            changes.append([old, old + len(piece.before), new, new + len(piece.after)])
-        old, new = old + len(piece.before), new + len(piece.after)
-    return changes
-
-
 class Side(Features):
     """The draft or the final text of an edit."""
 
-    def __init__(self, text: str, spans: list[Sequence[int]]) -> None:
+    def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.spans = spans
         self.explained = bytearray(len(text) + 1)
         self._changed = bytearray(len(text))
-        for start, end in spans:
-            self._changed[start:end] = b"\1" * (end - start)
+
+    def mark_changed(self, first: int, stop: int) -> Span:
+        """Takes the numbers of words, and gives the characters that they span."""
+        start, end = (self.words[first].start, self.words[stop - 1].end) if first < stop else (0, 0)
+        self._changed[start:end] = b"\1" * (end - start)
+        return start, end
 
     def is_changed(self, token: Token) -> bool:
         return bool(self._changed[token.start])
@@ -61,11 +54,14 @@ class Side(Features):
 class Edit:
     """An approved draft is an edit with no changes."""
 
-    def __init__(self, draft: str, final: str, changes: Sequence[Change] | None = None) -> None:
-        changes = changes_between(draft, final) if changes is None else changes
-        self.draft = Side(draft, [change[:2] for change in changes])
-        self.final = Side(final, [change[2:] for change in changes])
-        self.family = 0
+    def __init__(self, draft: str, final: str) -> None:
+        self.draft, self.final, self.family = Side(draft), Side(final), 0
+        # What stood in the draft and what stands in its place, between each two stretches that were kept.
+        self.changes: list[tuple[Span, Span]] = []
+        old = new = 0
+        for kept in Indel.editops(self.draft.texts, self.final.texts).as_matching_blocks():
+            self.changes.append((self.draft.mark_changed(old, kept.a), self.final.mark_changed(new, kept.b)))
+            old, new = kept.a + kept.size, kept.b + kept.size
 
     def sides(self, *, added: bool) -> tuple[Side, Side]:
         """The side that holds what was added or removed, then the side that lacks it."""

@@ -14,9 +14,8 @@ import regex
 
 from governance.rules.checks import Check
 from governance.rules.features import Features, is_unspaced
-from governance.rules.mining.edits import Edit, group_into_families
+from governance.rules.mining.edits import Edit, Span, group_into_families
 from governance.rules.mining.suspects import (
-    Span,
     Suspect,
     feature_suspects,
     is_recurring,
@@ -71,7 +70,7 @@ def mine(edits: Sequence[Edit]) -> list[Habit]:
         return is_recurring(shown) and suspect.weight(shown) > log(max(1, chances)) + _MARGIN
 
     suspects = sorted(filter(stands_out, removed + added + features), key=_strength, reverse=True)
-    in_chinese = 2 * sum(_is_chinese(edit.draft) for edit in edits) > len(edits)
+    in_chinese = 2 * sum(is_chinese(edit.draft) for edit in edits) > len(edits)
     habits = []
     for suspect in suspects:
         if stands_out(suspect):
@@ -125,9 +124,9 @@ def _replacement(suspect: Suspect) -> str:
     written: Counter[str] = Counter()
     places = []
     for edit, spans in suspect.shown.items():
-        for old, (start, end) in zip(edit.draft.spans, edit.final.spans, strict=True):
-            if _overlap(spans, [(old[0], old[1])]) and (words := Features(edit.final.text[start:end]).words):
-                text = edit.final.text[start + words[0].start : start + words[-1].end]
+        for old, (start, end) in edit.changes:
+            if start < end and _overlap(spans, [old]):
+                text = edit.final.text[start:end]
                 written[text] += 1
                 places.append((edit, text, start, end))
                 break
@@ -144,7 +143,7 @@ def _length_limit(edits: Sequence[Edit]) -> Check | None:
     """A length that long drafts are cut down to, by more than the other habits account for."""
     best, best_net = None, 0
     for limit in _LENGTH_LIMITS:
-        cut, against = [], 0
+        cut, trimmed, against = [], 0, 0
         for edit in edits:
             before, after = len(edit.draft.text.strip()), len(edit.final.text.strip())
             left = before - min(edit.draft.explained.count(1), _STOCK_PHRASES)
@@ -152,10 +151,12 @@ def _length_limit(edits: Sequence[Edit]) -> Check | None:
                 against += 1
             elif left > limit and after <= _A_REAL_CUT * left:
                 cut.append(edit)
-        if is_recurring(cut) and (net := len(cut) - 3 * against) > best_net:
+            elif left > limit:
+                trimmed += 1
+        if is_recurring(cut) and len(cut) > trimmed and (net := len(cut) - 3 * against) > best_net:
             best, best_net = Check(feature="characters", at_most=limit), net
     return best
 
 
-def _is_chinese(text: Features) -> bool:
+def is_chinese(text: Features) -> bool:
     return 2 * sum(is_unspaced(word.text) for word in text.words) > len(text.words)

@@ -6,9 +6,7 @@ from dataclasses import dataclass, field
 from math import log, sqrt
 
 from governance.rules.checks import LONGEST_PHRASE, Check, Feature
-from governance.rules.mining.edits import Edit, Side
-
-Span = tuple[int, int]
+from governance.rules.mining.edits import Edit, Side, Span
 
 # What we suppose of a habit: that editors follow it this often.
 FOLLOWED = 0.9

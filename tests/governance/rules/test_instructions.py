@@ -1,8 +1,9 @@
 import pytest
 
+from governance.reviews.models import Risk
 from governance.rules.instructions import instruction_for_tag, instruction_in
 from governance.rules.meaning import meaning_of
-from governance.rules.risk import Risk, risk_of
+from governance.rules.risk import risk_of
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def mined(pairs):
         ("Please utilize the app. {}", "Please use the app. {}", "Write “use” instead of “utilize”."),
         ("{}", "{} Terms and conditions apply.", "Always include “Terms and conditions apply”."),
         ("{} 🎉", "{}", "Do not use emojis."),
-        ("{} #a{n} #b{n} #c{n}", "{} #a{n}", "Use at most one hashtag."),
+        ("{} #a{n} #b{n} #c{n}", "{} #a{n}", "Use a hashtag at most once."),
         ("{} https://a.io/{n}", "{}", "Do not use links."),
         ("{} Enjoy!", "{} Enjoy.", "Do not use exclamation marks."),
         ("Hi user{n}, {}", "{}", "Do not open with a greeting."),

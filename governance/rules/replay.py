@@ -1,0 +1,47 @@
+"""What a rule's check would have made of past feedback."""
+
+from dataclasses import dataclass, field
+
+from governance.feedback.models import Feedback, Verdict
+from governance.rules.features import Features
+from governance.rules.models import Rule
+from governance.rules.voting import past_feedback, thresholds_of
+
+MOST_DRAFTS, MOST_EXAMPLES = 500, 10
+
+
+@dataclass
+class Replay:
+    """`fixed` is the part of `edited` in which the person removed the very violation."""
+
+    drafts: int = 0
+    flagged: int = 0
+    edited: int = 0
+    fixed: int = 0
+    rejected: int = 0
+    approved: int = 0
+    examples: list[Feedback] = field(default_factory=list)
+
+
+def replay(rule: Rule) -> Replay | None:
+    """Over the latest drafts in the rule's scope. None for a rule with no machine check."""
+    check = rule.current.parsed_check
+    if check is None:
+        return None
+    found, seen = Replay(), set()
+    for item in past_feedback(rule.current.reach, thresholds_of(rule))[:MOST_DRAFTS]:
+        if not item.draft_key or (item.person_key, item.draft_key) in seen:
+            continue
+        seen.add((item.person_key, item.draft_key))
+        found.drafts += 1
+        if not check.is_broken_by(Features(item.draft)):
+            continue
+        found.flagged += 1
+        found.approved += item.verdict == Verdict.APPROVED
+        found.rejected += item.verdict == Verdict.REJECTED
+        if item.verdict == Verdict.EDITED:
+            found.edited += 1
+            found.fixed += bool(item.final) and not check.is_broken_by(Features(item.final))
+        if len(found.examples) < MOST_EXAMPLES:
+            found.examples.append(item)
+    return found
