@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from foundation.errors import Forbidden, Invalid, NotFound
-from foundation.tenants.current import NoTenant, current_tenant_id
+from foundation.tenants.current import NoTenant, Row, current_tenant_id
 from foundation.tenants.models import Agent, Membership
 
 
@@ -55,6 +56,10 @@ class Actor:
         self.require(roles)
         if self.read_only:
             raise Forbidden(_("This key is read-only."))
+
+    def own(self, rows: QuerySet[Row], agent_field: str = "agent") -> QuerySet[Row]:
+        """An agent sees its own rows only; a person sees the tenant's."""
+        return rows.filter(**{agent_field: self.agent}) if self.agent else rows
 
     def agent_named(self, slug: str | None) -> Agent:
         """An agent is always itself; a person says which agent they mean."""

@@ -30,6 +30,12 @@ def run_due_jobs() -> None:
             _run(claimed)
 
 
+def run_tenant_jobs_now() -> None:
+    """Runs the open tenant's jobs here, timers too, once each. For a tenant that no worker can see yet."""
+    while waiting := Job.objects.filter(attempts=0).order_by("idle", "priority", "run_at").first():
+        _run(_taken(waiting))
+
+
 def sweep() -> bool:
     """Recovers the jobs of dead workers, schedules chores, and says whether any job is due."""
     for abandoned in Job.across_tenants.filter(status=Status.RUNNING, lease_until__lt=timezone.now()):
@@ -51,15 +57,15 @@ def _claim() -> Job | None:
     while True:
         with suppress(IntegrityError), transaction.atomic():  # Another worker took the lane first.
             claimed = queue.select_for_update(skip_locked=True).first()
-            if claimed:
-                Job.across_tenants.filter(id=claimed.id).update(
-                    status=Status.RUNNING,
-                    attempts=claimed.attempts + 1,
-                    idle=False,
-                    lease_until=timezone.now() + LEASE,
-                )
-                claimed.attempts += 1
-            return claimed
+            return _taken(claimed) if claimed else None
+
+
+def _taken(job: Job) -> Job:
+    job.attempts += 1
+    Job.across_tenants.filter(id=job.id).update(
+        status=Status.RUNNING, attempts=job.attempts, idle=False, lease_until=timezone.now() + LEASE
+    )
+    return job
 
 
 def _still_ours(claimed: Job) -> QuerySet[Job]:

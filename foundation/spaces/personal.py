@@ -25,5 +25,5 @@ def personal_fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.concrete_fields if isinstance(field, PersonalText | PersonalJSON)]
 
 
-# Sent with `space`, inside the transaction, when some or all of its words are forgotten or erased.
+# Sent inside the transaction with `space` and the forgotten `sentences`; with none for an erasure.
 words_withdrawn = Signal()

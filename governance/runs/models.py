@@ -68,8 +68,12 @@ class Outcome(SpaceRecord):
     receipts = PersonalJSON(null=True)
     # The `source` and `reference` of each violation of the policy and of the rules served.
     violations = models.JSONField(default=list)
+    # Shown in later contexts: an output that no thread holds, and that the write gate lets travel.
+    is_episode = models.BooleanField(default=False)
 
     not_personal = ("violations",)
 
     class Meta:
-        indexes = [models.Index(fields=["space", "created_at"])]
+        verbose_name = _("outcome")
+        verbose_name_plural = _("outcomes")
+        indexes = [models.Index(fields=["space", "is_episode", "created_at"])]

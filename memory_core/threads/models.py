@@ -8,6 +8,11 @@ from foundation.spaces.models import SpaceRecord, space_key
 from foundation.spaces.personal import PersonalJSON, PersonalText
 
 
+def on_own_clock(moment: datetime, utc_offset_minutes: int) -> datetime:
+    """The speaker's clock decides what "yesterday" means."""
+    return moment.astimezone(timezone(timedelta(minutes=utc_offset_minutes)))
+
+
 class Thread(SpaceRecord):
     space = space_key(db_index=False)
     name = PersonalText(_("thread"))
@@ -82,5 +87,4 @@ class Message(SpaceRecord):
 
     @property
     def said_at_local(self) -> datetime:
-        """On the speaker's own clock, which decides what "yesterday" means."""
-        return self.said_at.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))
+        return on_own_clock(self.said_at, self.utc_offset_minutes)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from foundation.access.actors import Actor
 from foundation.errors import Invalid
 from foundation.spaces.scope import Scope, Subject
+from foundation.text.json_strings import map_strings
 
 MOST_TEXT_CHARACTERS = 200_000
 MOST_JSON_BYTES = 200_000
@@ -99,8 +100,4 @@ def read_query(model: type[Model], query: QueryDict) -> Model:
 
 def _without_nul(value: Any) -> Any:
     """PostgreSQL cannot store the NUL character."""
-    if isinstance(value, str):
-        return value.replace("\0", "")
-    if isinstance(value, dict):
-        return {_without_nul(key): _without_nul(item) for key, item in value.items()}
-    return [_without_nul(item) for item in value] if isinstance(value, list) else value
+    return map_strings(value, lambda text: text.replace("\0", ""))

@@ -14,6 +14,8 @@ from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Agent, Membership, Team, Tenant, User
 from foundation.tenants.teams import add_agent, create_team
 from foundation.validation import validate
+from governance.personas.setup import ensure_persona
+from governance.policies.setup import ensure_policy
 
 DEFAULT_TEAM = "default"
 FIRST_ADMIN = "admin"
@@ -32,6 +34,8 @@ def operating(tenant: str) -> Iterator[Actor]:
 def create_agent(actor: Actor, *, team: Team, slug: str, description: str = "") -> Agent:
     with change(actor, ADMINS | SYSTEM):
         agent = add_agent(actor, team=team, slug=slug, description=description)
+        ensure_policy(actor, agent)
+        ensure_persona(actor, agent)
     return agent
 
 

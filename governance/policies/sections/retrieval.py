@@ -12,7 +12,7 @@ class Retrieval(Section):
     most_recent_turns: int = Field(
         40,
         ge=0,
-        le=500,
+        le=100,
         title="Recent turns",
         description="The thread's last messages that may enter a context.",
     )

@@ -1,0 +1,18 @@
+"""Keeps people's words inside the blocks that quote them to a model."""
+
+import re
+
+RECALLED = "recalled"
+
+_LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
+
+
+def quoted(text: str) -> str:
+    """It cannot open or close a tag, nor start a line: each line after its first is indented."""
+    text = text.replace("<", "&lt;")
+    return text if text.isprintable() else _LINE_BREAK.sub("\n ", text)
+
+
+def is_served_block(text: str) -> bool:
+    text = text.strip()
+    return text.startswith(f"<{RECALLED}") and text.endswith(f"</{RECALLED}>")

@@ -1,0 +1,145 @@
+import logging
+import pkgutil
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+from django.contrib.postgres.fields import ArrayField
+from django.db import DatabaseError, connection, models, transaction
+
+from foundation.audit.log import first_broken_entry
+from foundation.spaces.models import Space, SpaceRecord
+from foundation.spaces.personal import personal_fields
+from foundation.spaces.scope import is_erasure
+from foundation.tenants.models import Record
+from memory_core.threads.models import Message, Thread
+from tests.workflows import write_paths
+
+MARKER = "zyxqwortle"
+SUBJECT = f"{MARKER}-person"
+
+
+def tables_holding(word):
+    with connection.cursor() as cursor:
+        found = []
+        for table in connection.introspection.table_names():
+            cursor.execute(
+                f'SELECT 1 FROM "{table}" row WHERE row::text ILIKE ANY(%s) LIMIT 1',
+                [[f"%{word}%", f"%{word.encode().hex()}%"]],
+            )
+            found += [table] * cursor.rowcount
+        return found
+
+
+def erase(player, subject):
+    response = player.api.post("/subjects/erase", subject=subject)
+    assert response.status_code == 202, response.content
+    return response.json()
+
+
+def test_a_marker_planted_through_every_write_path_is_in_no_table_and_no_log(acme, run_jobs, caplog):
+    caplog.set_level(logging.DEBUG)
+    for path in pkgutil.iter_modules(write_paths.__path__, f"{write_paths.__name__}."):
+        import_module(path.name).plant(acme, SUBJECT, MARKER, run_jobs)
+    run_jobs(timers=True, failures=True)
+    assert {"threads_message", "spaces_space"} <= set(tables_holding(MARKER))
+
+    receipt = erase(acme.admin, SUBJECT)
+    run_jobs(timers=True)
+
+    assert tables_holding(MARKER) == []
+    assert not [
+        record
+        for record in caplog.records
+        if record.name != "openai._base_client" and MARKER in record.getMessage()
+    ]
+    finished = acme.admin.api.get(f"/erasures/{receipt['id']}").json()
+    assert finished["status"] == "done"
+    assert finished["counts"]["messages"] >= 5
+    assert first_broken_entry() is None
+
+
+def test_every_text_column_is_personal_or_declared_not_to_be():
+    undeclared = []
+    for model in apps.get_models():
+        if not issubclass(model, Record):
+            continue
+        personal = personal_fields(model)
+        assert not personal or issubclass(model, SpaceRecord | Space), f"{model} belongs to no space"
+        assert not (personal and hasattr(model, "history")), f"{model} keeps copies of personal text"
+        for field in model._meta.concrete_fields:
+            kind = field.base_field if isinstance(field, ArrayField) else field
+            is_text = isinstance(kind, models.CharField | models.TextField | models.JSONField)
+            if (
+                is_text
+                and not kind.choices
+                and field not in personal
+                and field.name not in model.not_personal
+            ):
+                undeclared.append(str(field))
+    assert undeclared == []
+
+
+def test_an_erased_subject_is_unreadable_before_any_job_has_run(acme):
+    api = acme.bot.api
+    api.say("alice", "I love sushi.")
+    assert api.post("/search", subject="alice", query="sushi").json()["results"]
+
+    assert erase(acme.bot, "alice")["status"] == "pending"
+
+    assert api.post("/search", subject="alice", query="sushi").json()["results"] == []
+    assert "sushi" not in api.get("/subjects/export", subject="alice").text
+    assert not Message.objects.exists()
+
+
+def test_erasing_one_subject_leaves_another_and_another_tenants_namesake(acme, rival, run_jobs):
+    acme.bot.api.say("alice", "I love sushi.")
+    acme.bot.api.say("bob", "I love ramen.")
+    rival.bot.api.say("alice", "I love udon.")
+
+    erase(acme.admin, "alice")
+    run_jobs()
+
+    assert "ramen" in acme.bot.api.get("/subjects/export", subject="bob").text
+    assert "udon" in rival.bot.api.get("/subjects/export", subject="alice").text
+
+
+def test_an_agent_erases_its_own_space_and_learns_that_others_hold_some(acme, run_jobs):
+    acme.bot.api.say("alice", "I love sushi.")
+    acme.teammate.api.say("alice", "I love ramen.")
+
+    receipt = erase(acme.bot, "alice")
+    run_jobs()
+
+    assert receipt["held_by_other_agents"] is True
+    assert [message.text for message in Message.objects.all()] == ["I love ramen."]
+    assert acme.teammate.api.get(f"/erasures/{receipt['id']}").status_code == 404
+    assert erase(acme.admin, "alice")["held_by_other_agents"] is False
+
+
+def test_the_database_refuses_a_late_write_to_an_erased_space(acme):
+    acme.bot.api.say("alice", "I love sushi.")
+    space = Space.objects.get()
+    erase(acme.bot, "alice")
+
+    with pytest.raises(DatabaseError) as refusal, transaction.atomic():
+        Thread.objects.create(space=space, name="late")
+
+    assert is_erasure(refusal.value)
+
+
+def test_what_is_said_after_an_erasure_is_kept_but_a_replayed_write_is_not(acme, run_jobs):
+    api, before = acme.bot.api, {"thread": "t", "messages": [{"role": "user", "content": "I love sushi."}]}
+    api.post("/messages", {"Idempotency-Key": "k"}, subject="alice", **before)
+    erase(acme.bot, "alice")
+
+    assert api.post("/messages", {"Idempotency-Key": "k"}, subject="alice", **before).status_code == 201
+    api.say("alice", "I love ramen.")
+    run_jobs()
+
+    assert [message.text for message in Message.objects.all()] == ["I love ramen."]
+
+
+@pytest.mark.parametrize("role", ["reviewer", "auditor"])
+def test_reviewers_and_auditors_cannot_erase(acme, role):
+    assert getattr(acme, role).api.post("/subjects/erase", subject="alice").status_code == 403
