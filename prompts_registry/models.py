@@ -119,6 +119,8 @@ class Generation(SpaceRecord):
     retry_at = models.DateTimeField(null=True)
     # Made to try a draft: nothing came of it.
     trial = models.BooleanField(_("trial"), default=False)
+    # When what it made was ordered to be made again from scratch.
+    rebuild_ordered_at = models.DateTimeField(null=True)
 
     not_personal = ("stage", "content_hash", "model", "params", "input_refs", "output_refs")
     # What was spent still counts against the day's cap.

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import terms
+from prompts_registry.strands import STRANDS
 
 # The cosine from which a statement is about a subject of a word or two.
-_ABOUT = 0.22
+_ABOUT = 0.28
+_BY_WORDS, _BY_STRAND = 0.5, 0.4
 _MOST_SUBJECTS = 40
 
 _RULING_OUT = re.compile(
@@ -23,6 +25,7 @@ _RULING_OUT = re.compile(
     r"|忽略|不要|排除|不记录|不包括|别记",
     re.I,
 )
+_ONLY = re.compile(r"\b(?:only|solely|exclusively|(?:nothing|everything|anything) else)\b|[只仅]", re.I)
 _CLAUSE_END = re.compile(r"[;；]|\bbut\b|但")
 _BETWEEN_SUBJECTS = re.compile(r"[,:/()，、：（）]|\b(?:and|or)\b|以及|[和与及或]", re.I)
 _ORDERS = re.compile(
@@ -47,6 +50,11 @@ def steer(focus: str, texts: Sequence[str]) -> list[float]:
     return [float(value) for value in np.where(push > pull, -push, pull)]
 
 
+def is_exclusive(focus: str) -> bool:
+    """Whether the prompt wants its subjects and nothing else."""
+    return _ONLY.search(focus) is not None
+
+
 def subjects(focus: str) -> tuple[list[str], list[str]]:
     """What a prompt asks for, and what it rules out."""
     wanted: list[str] = []
@@ -65,17 +73,18 @@ def _named_in(clause: str) -> list[str]:
 
 
 def _closeness(named: list[str], texts: Sequence[str]) -> NDArray[np.float32]:
-    """Subjects by texts: the share of a subject's terms in the text or their cosine, whichever is greater."""
+    """Subjects by texts: the best of shared terms, the words of a strand that is named, and the cosine."""
     text_terms = [set(terms(text)) for text in texts]
-    closeness = np.array(
-        [
-            [len(own & other) / len(own) for other in text_terms]
-            for own in (set(terms(name)) for name in named)
-        ],
-        np.float32,
-    )
-    closeness[closeness < 0.5] = 0
-    with suppress(EmbedderUnavailable):  # Shared words still steer.
+    closeness = np.zeros((len(named), len(texts)), np.float32)
+    for row, subject in enumerate(named):
+        own = set(terms(subject))
+        strands = [strand for strand in STRANDS if strand.is_named_by(subject)]
+        for column, (text, other) in enumerate(zip(texts, text_terms, strict=True)):
+            if (shared := len(own & other) / len(own)) >= _BY_WORDS:
+                closeness[row, column] = shared
+            elif any(strand.hits(text, other) for strand in strands):
+                closeness[row, column] = _BY_STRAND
+    with suppress(EmbedderUnavailable):  # Words still steer.
         vectors = current_embedder().embed([*named, *texts])
         closeness = np.maximum(closeness, vectors[: len(named)] @ vectors[len(named) :].T)
     return closeness

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+
+
+class ProfilesConfig(AppConfig):
+    name = "memory_core.profiles"
+
+    def ready(self) -> None:
+        from foundation.spaces.personal import words_withdrawn
+        from foundation.tenants.teams import sharing_changed
+        from memory_core.profiles import withdrawal
+
+        words_withdrawn.connect(withdrawal.on_words_withdrawn)
+        sharing_changed.connect(withdrawal.on_sharing_changed)
