@@ -10,6 +10,8 @@ from governance.rollouts.assignment import Arm, arm
 from governance.rollouts.comparison import Metric, Verdict, compare, gravest
 from governance.rollouts.rates import Observation
 
+BEFORE = 500  # Verdicts given before the rollout starts.
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -32,13 +34,14 @@ SCENARIOS = [
     Scenario(None, 3000, (10,), harm=0.15),
     *(Scenario(subjects, 3000, harm=0.15) for subjects in (10, 100, 1000)),
     Scenario(100, 3000, harm=0.3),
+    *(Scenario(None, percents=(100,), harm=harm) for harm in (0.0, 0.15)),
 ]
 
 
 def simulate(scenario: Scenario, seed: int) -> dict[Metric, list[Observation]]:
     """Subjects differ in how much they talk (log-normal) and in each of their rates (beta)."""
     random = np.random.default_rng(seed)
-    count, means = scenario.verdicts, np.array([0.2, 0.05, 0.05, 0.02])
+    count, means = BEFORE + scenario.verdicts, np.array([0.2, 0.05, 0.05, 0.02])
     if scenario.subjects is None:
         who, rates = np.arange(count), np.tile(means, (count, 1))
     else:
@@ -46,7 +49,8 @@ def simulate(scenario: Scenario, seed: int) -> dict[Metric, list[Observation]]:
         who = random.choice(scenario.subjects, count, p=activity / activity.sum())
         rates = random.beta(means * 8, (1 - means) * 8, (scenario.subjects, len(means)))[who]
     rollout = UUID(bytes=random.bytes(16))
-    percents = [scenario.percents[index * len(scenario.percents) // count] for index in range(count)]
+    phases = np.array_split(np.arange(scenario.verdicts), len(scenario.percents))
+    percents = [0] * BEFORE + np.repeat(scenario.percents, list(map(len, phases))).tolist()
     units = who.tolist()
     exposed = [
         arm(rollout, UUID(int=unit), percent) is Arm.EXPOSED
@@ -67,7 +71,8 @@ def simulate(scenario: Scenario, seed: int) -> dict[Metric, list[Observation]]:
 
 def verdict_of(scenario: Scenario, seed: int) -> Verdict:
     """The test keeps its peak, so this is "worse" if a look after any single verdict would have been."""
-    return gravest([compare(metric, seen, []) for metric, seen in simulate(scenario, seed).items()])
+    metrics = simulate(scenario, seed).items()
+    return gravest([compare(metric, seen[BEFORE:], seen[:BEFORE]) for metric, seen in metrics])
 
 
 def main() -> None:

@@ -34,20 +34,22 @@ def write(document: BaseModel, form: Literal["json", "yaml"]) -> str:
     return yaml.safe_dump(content, allow_unicode=True, sort_keys=False, width=110)
 
 
-def read(file: bytes | str) -> dict[str, Any]:
+def read(file: bytes | str, *, field: str = "file") -> dict[str, Any]:
     if len(file) > LARGEST_FILE:
         raise TooLarge(
             _("The file may be %(size)d kB at most.") % {"size": LARGEST_FILE // 1024}, field="file"
         )
     try:
         content = _json_or_yaml(file)
+    except _Repeated as name:
+        raise Invalid(_("%(name).60s is given twice.") % {"name": name}, field=field) from None
     except yaml.MarkedYAMLError as error:
         place = {"line": error.problem_mark.line + 1 if error.problem_mark else 1, "cause": error.problem}
-        raise Invalid(_("Line %(line)d is neither JSON nor YAML: %(cause)s.") % place, field="file") from None
+        raise Invalid(_("Line %(line)d is neither JSON nor YAML: %(cause)s.") % place, field=field) from None
     except yaml.YAMLError:
-        raise Invalid(_("This is not plain text. Save it as UTF-8."), field="file") from None
+        raise Invalid(_("This is not plain text. Save it as UTF-8."), field=field) from None
     if not isinstance(content, dict):
-        raise Invalid(_("The file must hold names with their values, in JSON or YAML."), field="file")
+        raise Invalid(_("The file must hold names with their values, in JSON or YAML."), field=field)
     return content
 
 
@@ -59,11 +61,15 @@ def _json_or_yaml(file: bytes | str) -> Any:
         return yaml.load(file, _PlainLoader)
 
 
+class _Repeated(Exception):
+    """Either parser would silently keep the last value."""
+
+
 def _once_each(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
     found: dict[Any, Any] = {}
     for name, value in pairs:
         if name in found:
-            raise Invalid(_("%(name).60s is given twice.") % {"name": name}, field="file")
+            raise _Repeated(name)
         found[name] = value
     return found
 

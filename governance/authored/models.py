@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel
 
 from foundation.tenants.models import Agent, Team, TenantRecord
-from foundation.versions import Head, Version
+from foundation.versions import Head, Version, differences
 from governance.reviews.models import Risk
 
 
@@ -37,6 +37,10 @@ class Authored(TenantRecord, Head):
     def live_version(self) -> Any:
         return self.version(self.live) if self.live else None
 
+    def in_force(self, document: Any) -> Any:
+        """What a document of this head's would amount to if it were live."""
+        return document
+
 
 class AuthoredVersion(TenantRecord, Version):
     document = models.JSONField()
@@ -54,3 +58,16 @@ class AuthoredVersion(TenantRecord, Version):
     @cached_property
     def parsed(self) -> Any:
         return self.head.schema.model_validate(self.document)
+
+    @property
+    def text(self) -> str:
+        """As the model would read it today."""
+        return str(self.head.in_force(self.parsed).render())
+
+    def changes_since(self, older: "AuthoredVersion | None") -> dict[str, tuple[Any, Any]]:
+        """By dotted path; from the defaults where there is no older version."""
+        before = older.parsed if older else self.head.schema()
+        return differences(before.model_dump(mode="json"), self.parsed.model_dump(mode="json"))
+
+    def file_name(self, extension: str) -> str:
+        return f"{self.head}-{self.head.kind}-{self.number}.{extension}"

@@ -18,6 +18,7 @@ class Alert(TenantRecord):
     kind = models.CharField(_("kind"), max_length=16, choices=Kind)
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+", verbose_name=_("agent"))
     persona_version = models.ForeignKey(PersonaVersion, models.PROTECT, null=True, related_name="+")
+    scene = models.CharField(_("scene"), max_length=64, blank=True)
     rollout = models.ForeignKey(Rollout, models.PROTECT, null=True, related_name="+")
     # Each has a `measure`, and its value `before` and `after`; see governance.drift.findings.
     findings = models.JSONField()
@@ -29,7 +30,7 @@ class Alert(TenantRecord):
     closed_at = models.DateTimeField(_("closed"), null=True)
     closed_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
 
-    not_personal = ("findings",)
+    not_personal = ("scene", "findings")
 
     class Meta:
         verbose_name = _("alert")

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from foundation.versions import differences
 from governance.policies.document import PolicyDocument
 
 
@@ -19,7 +18,13 @@ STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "conduct.forbidden_claims": _both,
     "conduct.actions_needing_approval": _both,
     "retention.episode_days": min,
+    "rules.confidence": max,
     "rules.min_score": max,
+    "rules.min_drafts": max,
+    "rules.min_people": max,
+    "rules.min_people_for_subject": max,
+    "rules.evidence_days": min,
+    "rules.stale_days": min,
     "privacy.pseudonymise_contacts": max,
 }
 
@@ -36,8 +41,3 @@ def on_floor(own: PolicyDocument, floor: PolicyDocument) -> PolicyDocument:
                 values[setting] = teams
         sections[name] = section.model_copy(update=values)
     return own.model_copy(update=sections)
-
-
-def set_by_team(own: PolicyDocument, floor: PolicyDocument) -> dict[str, tuple[Any, Any]]:
-    """The agent's value and the one in force, by path, wherever the floor makes them differ."""
-    return differences(own.model_dump(mode="json"), on_floor(own, floor).model_dump(mode="json"))

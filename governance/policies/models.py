@@ -3,8 +3,10 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from foundation.tenants.models import Agent, Team
+from foundation.versions import IS_LIVE
 from governance.authored.models import Authored, AuthoredVersion
 from governance.policies.document import PolicyDocument
+from governance.policies.floor import on_floor
 from governance.reviews.models import Risk
 
 
@@ -30,6 +32,11 @@ class Policy(Authored):
     @property
     def owner(self) -> Agent | Team:
         return self.agent or self.team  # type: ignore[return-value]
+
+    def in_force(self, document: PolicyDocument) -> PolicyDocument:
+        floors = PolicyVersion.objects.filter(IS_LIVE).select_related("head")
+        floor = floors.filter(head__team=self.agent.team_id).first() if self.agent else None
+        return on_floor(document, floor.parsed) if floor else document
 
 
 class PolicyVersion(AuthoredVersion):

@@ -18,8 +18,12 @@ _TOKEN = regex.compile(
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _PAUSES = frozenset(".,;:!?。\n")
 _DENIALS = frozenset(["no", "not", "never", "cannot", "without", "nor", "nobody", "nothing", *"不没无未非"])
-# How many words before a claim a denial still governs it.
-_DENIAL_REACH = 3
+# "We do not offer X" denies X, and "don't miss X" does not: only these may follow the denial.
+_BRIDGES = frozenset(
+    terms("offer promise guarantee claim say mean provide give ever real really actually")
+    + list("能会可法做提供承诺")
+)
+_DENIAL_REACH = 4
 
 
 class _Word(NamedTuple):
@@ -75,17 +79,19 @@ class Wording:
         return None
 
     def _is_denied(self, start: int, end: int) -> bool:
-        for word in reversed(self._words[max(0, start - _DENIAL_REACH) : end + 1]):
-            if word.stem in _PAUSES:
-                break
+        if any(word.denies for word in self._words[start : end + 1]):
+            return True
+        for word in reversed(self._words[max(0, start - _DENIAL_REACH) : start]):
             if word.denies:
                 return True
+            if word.carries_meaning and word.stem not in _BRIDGES:
+                break
         return False
 
 
 def _read(text: str) -> list[_Word]:
     plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
-    return [_word(token) for token in _TOKEN.findall(plain.replace("非常", "很"))]
+    return [_word(token) for token in _TOKEN.findall(plain)]
 
 
 @lru_cache(4096)

@@ -46,7 +46,7 @@ def _combined(version_ids: tuple[UUID, ...]) -> ServedPolicy:
     versions = PolicyVersion.objects.select_related("head").in_bulk(version_ids)
     own, *floor = (versions[version_id].parsed for version_id in version_ids)
     document = on_floor(own, floor[0]) if floor else own
-    return ServedPolicy(list(version_ids), document, document.conduct.render())
+    return ServedPolicy(list(version_ids), document, document.render())
 
 
 @until_next_change

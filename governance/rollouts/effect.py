@@ -1,16 +1,16 @@
 """A rollout's effect, read from the feedback and outcomes of the runs that it reached."""
 
-from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
+from operator import itemgetter
 from typing import Any
 
-from django.apps import apps
 from django.db.models import QuerySet
 from django.db.models.fields.json import KeyTextTransform
 from django.utils import timezone
 
+from governance.feedback.models import Feedback
 from governance.rollouts.assignment import Arm
 from governance.rollouts.comparison import Comparison, Metric, Verdict, compare, gravest
 from governance.rollouts.models import Rollout
@@ -19,10 +19,10 @@ from governance.rollouts.rates import Observation
 from governance.runs.models import Outcome, Run
 
 BEFORE = timedelta(days=30)
-# Of verdicts, and of outcomes: the first so many of the rollout, and the last so many before it.
-MOST_DURING, MOST_BEFORE = 20_000, 2_000
+# Of verdicts, and of outcomes: the first so many of each phase, and the last so many before the first.
+MOST_PER_PHASE, MOST_BEFORE = 10_000, 2_000
 
-Observations = dict[Metric, list[Observation]]
+Timed = tuple[datetime, Metric, Observation]
 
 
 @dataclass(frozen=True)
@@ -39,51 +39,70 @@ def version_of(rollout: Rollout) -> Any:
     return OWNERS[rollout.target_kind].versions._default_manager.filter(pk=rollout.version_id).first()
 
 
-def runs_of(rollout: Rollout) -> tuple[QuerySet[Run], QuerySet[Run]]:
-    """The runs before anyone was exposed, and those since that fell in either arm."""
-    version = version_of(rollout)
-    if version is None:
-        return Run.objects.none(), Run.objects.none()
-    reached = Run.objects.filter(OWNERS[rollout.target_kind].reach(version))
+def runs_before(rollout: Rollout) -> QuerySet[Run]:
+    """Those that it would have reached, in the month before anyone was exposed."""
     first = rollout.phases.filter(percent__gt=0).first()
     start = first.created_at if first else rollout.ended_at or timezone.now()
-    before = reached.filter(created_at__gte=start - BEFORE, created_at__lt=start)
-    during = reached.alias(arm=KeyTextTransform(str(rollout.id), "arms")).filter(
-        created_at__range=(start, rollout.ended_at or timezone.now()), arm__in=[Arm.EXPOSED, Arm.CONTROL]
+    runs = _reached(rollout).filter(created_at__gte=start - BEFORE, created_at__lt=start)
+    return runs.filter(agent__in=first.agent_ids) if first and first.agent_ids else runs
+
+
+def runs_in(rollout: Rollout, *arms: Arm) -> QuerySet[Run]:
+    runs = _reached(rollout).alias(arm=KeyTextTransform(str(rollout.id), "arms"))
+    return runs.filter(created_at__gte=rollout.created_at, arm__in=[arm.value for arm in arms])
+
+
+def observation_count(rollout: Rollout) -> int:
+    """Rises exactly when `effect_of` has something new to read."""
+    return sum(
+        records.filter(run__in=runs)[:MOST_PER_PHASE].count()
+        for _, runs in _phases(rollout)
+        for records in (Feedback.objects.all(), Outcome.objects.all())
     )
-    return before.filter(agent__in=rollout.agent_ids) if rollout.agent_ids else before, during
 
 
 def effect_of(rollout: Rollout) -> Effect:
     version = version_of(rollout)
     violates = OWNERS[rollout.target_kind].yardstick(version) if version else bool
-    earlier, later = runs_of(rollout)
-    before = _observe(rollout, earlier, violates, "-created_at", MOST_BEFORE)
-    during = _observe(rollout, later, violates, "created_at", MOST_DURING)
-    return Effect(rollout, [compare(metric, during[metric], before[metric]) for metric in Metric])
+    before = list(_observe(rollout, runs_before(rollout), 0, violates))
+    during = [
+        seen for percent, runs in _phases(rollout) for seen in _observe(rollout, runs, percent, violates)
+    ]
+    during.sort(key=itemgetter(0))
+
+    def only(metric: Metric, found: list[Timed]) -> list[Observation]:
+        return [observation for _, of, observation in found if of is metric]
+
+    return Effect(rollout, [compare(metric, only(metric, during), only(metric, before)) for metric in Metric])
+
+
+def _reached(rollout: Rollout) -> QuerySet[Run]:
+    version = version_of(rollout)
+    return Run.objects.filter(OWNERS[rollout.target_kind].reach(version)) if version else Run.objects.none()
+
+
+def _phases(rollout: Rollout) -> Iterator[tuple[int, QuerySet[Run]]]:
+    """Each percentage that has held, with the runs of both arms at that time."""
+    phases, runs = list(rollout.phases.all()), runs_in(rollout, Arm.EXPOSED, Arm.CONTROL)
+    ends = [*(phase.created_at for phase in phases[1:]), rollout.ended_at or timezone.now()]
+    for phase, end in zip(phases, ends, strict=True):
+        if phase.percent:
+            yield phase.percent, runs.filter(created_at__gte=phase.created_at, created_at__lt=end)
 
 
 def _observe(
-    rollout: Rollout, runs: QuerySet[Run], violates: Callable[[str], bool], order: str, most: int
-) -> Observations:
-    phases = list(rollout.phases.exclude(percent=0))
-    starts = [phase.created_at for phase in phases]
-    found: Observations = {metric: [] for metric in Metric}
+    rollout: Rollout, runs: QuerySet[Run], percent: int, violates: Callable[[str], bool]
+) -> Iterator[Timed]:
+    order, most = ("created_at", MOST_PER_PHASE) if percent else ("-created_at", MOST_BEFORE)
+    shared = ("created_at", "run__unit", KeyTextTransform(str(rollout.id), "run__arms"))
 
     def rows(records: QuerySet[Any], *columns: str) -> Any:
-        arm = KeyTextTransform(str(rollout.id), "run__arms")
-        ordered = records.filter(run__in=runs).order_by(order, "id")
-        return ordered.values_list("run__unit", "run__created_at", arm, *columns)[:most].iterator()
+        return records.filter(run__in=runs).order_by(order, "id").values_list(*shared, *columns)[:most]
 
-    def note(unit: Any, at: Any, arm: str | None, hits: dict[Metric, bool]) -> None:
-        place = bisect_right(starts, at)
-        percent = phases[place - 1].percent if place else 0
-        for metric, hit in hits.items():
-            found[metric].append(Observation(unit, hit, arm == Arm.EXPOSED, percent))
-
-    for unit, at, arm, verdict in rows(apps.get_model("feedback.Feedback").objects.all(), "verdict"):
-        note(unit, at, arm, {Metric.EDIT: verdict == "edited", Metric.APPROVAL: verdict == "approved"})
-    for unit, at, arm, status, output in rows(Outcome.objects.all(), "status", "output"):
-        judged = {Metric.VIOLATION: violates(output)} if output else {}
-        note(unit, at, arm, {Metric.FAILURE: status == Outcome.Status.FAILED} | judged)
-    return found
+    for at, unit, arm, verdict in rows(Feedback.objects.all(), "verdict"):
+        yield at, Metric.EDIT, Observation(unit, verdict == "edited", arm == Arm.EXPOSED, percent)
+        yield at, Metric.APPROVAL, Observation(unit, verdict == "approved", arm == Arm.EXPOSED, percent)
+    for at, unit, arm, status, output in rows(Outcome.objects.all(), "status", "output"):
+        yield at, Metric.FAILURE, Observation(unit, status == "failed", arm == Arm.EXPOSED, percent)
+        if output:
+            yield at, Metric.VIOLATION, Observation(unit, violates(output), arm == Arm.EXPOSED, percent)

@@ -22,6 +22,8 @@ class Rollout(TenantRecord):
     # Empty for every agent that the target reaches.
     agent_ids = ArrayField(models.UUIDField(), default=list)
     ended_at = models.DateTimeField(null=True)
+    # How many verdicts and outcomes the watch had read at its last look.
+    observed = models.PositiveIntegerField(default=0)
 
     not_personal = ("target_kind",)
 
