@@ -24,7 +24,7 @@ def episode_expiry(recorded_at: datetime, happened_on: date | None, policy: Serv
 def retire_expired() -> None:
     """Search drops them by itself; topics and profiles need telling."""
     now = timezone.now()
-    expired = Memory.objects.filter(status=Memory.Status.ACTIVE, expires_at__lte=now)
+    expired = Memory.objects.filter(status=Memory.Status.ACTIVE, pinned=False, expires_at__lte=now)
     for space_id in set(expired.values_list("space", flat=True)):
         with transaction.atomic():
             ledger = Ledger(lock_space(space_id))

@@ -11,7 +11,7 @@ from governance.policies.serving import policy_in_force
 from memory_core.memories.batches import Batch, batch_after
 from memory_core.memories.grounding import drafts_of
 from memory_core.memories.ledger import Ledger
-from memory_core.memories.models import Memory, Progress
+from memory_core.memories.models import Memory, Progress, Source
 from memory_core.memories.stages import L1
 from memory_core.threads.models import Message
 from prompts_registry.generation import generate
@@ -69,6 +69,8 @@ def _finish_rebuild(space: Space, progress: Progress) -> None:
                 origin=Memory.Origin.EXTRACTED,
                 reviewer=None,
                 epoch__lt=progress.epoch,
+                # One whose words were forgotten with another memory cannot be found again.
+                id__in=Source.objects.filter(space=space, end__gt=0).values("memory"),
             ):
                 ledger.end(memory, Memory.Ending.REBUILT, at=timezone.now())
             ledger.commit()

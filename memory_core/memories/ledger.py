@@ -61,13 +61,18 @@ class Ledger:
         placed = {draft.memory.id: self._place(draft) for draft in in_order_said}
         return [placed[draft.memory.id] for draft in drafts]
 
-    def activate(self, memory: Memory, *, replacing: Sequence[UUID] = ()) -> None:
-        """By a person's decision, so it prevails over `replacing` whichever was said first."""
+    def track(self, memory: Memory) -> None:
+        """Has `commit` save a row that the caller holds and changes."""
         self._know([memory])
-        self._load_relatives([Draft(memory, replaces=replacing)])
-        self._take_effect(memory, [rival for rival in self._rivals(memory, ()) if rival.id not in replacing])
-        for old in filter(None, map(self._by_id.get, replacing)):
-            if old.status == Status.ACTIVE:
+        self._changed[memory.id] = memory
+
+    def activate(self, memory: Memory, *, disputed: Sequence[UUID], prevails: bool) -> None:
+        """By a person's decision, which settles the `disputed` whichever was said first."""
+        self.track(memory)
+        self._load_relatives([Draft(memory, doubts=disputed)])
+        self._take_effect(memory, [rival for rival in self._rivals(memory, ()) if rival.id not in disputed])
+        for old in filter(None, map(self._by_id.get, disputed)):
+            if prevails and old.status == Status.ACTIVE:
                 self.end(old, Ending.SUPERSEDED, at=max(memory.said_at, old.said_at), successor=memory)
 
     def refresh(self, memory: Memory) -> None:
@@ -108,8 +113,7 @@ class Ledger:
             new.hold, new.conflicts_with = Memory.Hold.CONFLICT, disputed
         memory = self._twin(new) or new
         if memory is new:
-            self._know([new])
-            self._changed[new.id] = new
+            self.track(new)
             if new.hold:
                 new.status = Status.CANDIDATE
             else:
@@ -159,17 +163,18 @@ class Ledger:
                 return bool(new.hold)
             if old.ending == Ending.SUPERSEDED:
                 return old.said_at <= new.said_at < (old.valid_until or self._now)
-            return old.status == Status.ACTIVE and not (old.expires_at and old.expires_at <= self._now)
+            return old.status == Status.ACTIVE and not (old.lapses_at and old.lapses_at <= self._now)
 
         return next((old for old in self._relatives(new) if stands(old) and repeats(new, old)), None)
 
     def _rivals(self, new: Memory, named: Sequence[UUID]) -> list[Memory]:
         """What it contradicts, now or in the past."""
         found = [old for old in self._relatives(new) if _has_held(old) and contradicts(new, old)]
-        for old in filter(None, map(self._by_id.get, named)):
-            if _has_held(old) and old.wording != new.wording and not concern_different_people(new, old):
-                found.append(old)
-        return found
+        return found + [
+            old
+            for old in filter(None, map(self._by_id.get, named))
+            if _has_held(old) and old.wording != new.wording and not concern_different_people(new, old)
+        ]
 
     def _disputed(self, draft: Draft, rivals: list[Memory]) -> Memory | None:
         """An active memory that only a person may set the draft against."""

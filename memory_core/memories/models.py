@@ -124,6 +124,10 @@ class Memory(SpaceRecord):
         return self.said_at.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))
 
     @property
+    def lapses_at(self) -> datetime | None:
+        return None if self.pinned else self.expires_at
+
+    @property
     def confidence(self) -> float:
         """The method's starting doubt, halved by each repeat. A model's own confidence never counts."""
         return round(1 - _DOUBT[self.confidence_method] * 0.5 ** (self.evidence_count - 1), 3)

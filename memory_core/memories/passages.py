@@ -36,7 +36,7 @@ def entry_for(memory: Memory) -> Entry:
         said_at=memory.said_at_local,
         speaker=memory.speaker,
         scene=memory.scene,
-        valid_until=min(filter(None, [memory.valid_until, memory.expires_at]), default=None),
+        valid_until=min(filter(None, [memory.valid_until, memory.lapses_at]), default=None),
         importance=1.0 if memory.pinned else memory.importance,
         trust=memory.confidence,
         metadata={"memory_kind": memory.kind} | ({"key": memory.key} if memory.key else {}),

@@ -15,7 +15,8 @@ LONGEST_SUMMARY = 1500
 INSTRUCTIONS = f"""
 Rewrite `summary` so that it also covers `messages`, the thread's new turns. Keep who said what, what was
 decided and what is still open; drop what no longer matters. Use the conversation's language and at most
-{LONGEST_SUMMARY} characters. Add nothing that was not said, and leave out balances, permissions and order states.
+{LONGEST_SUMMARY} characters. Add nothing that was not said. Leave out balances, permissions and
+order states.
 """
 
 _BUILTIN_CHARACTERS = 700

@@ -1,0 +1,86 @@
+"""Forgetting a memory: it, the words that it came from and all that was built on it go in one transaction."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from foundation.access.actors import WRITERS, Actor
+from foundation.audit.log import audit, change
+from foundation.errors import NotFound
+from foundation.spaces.models import Space
+from foundation.spaces.personal import words_withdrawn
+from foundation.spaces.scope import lock_space
+from memory_core.memories.decisions import reread
+from memory_core.memories.extractive.statements import Span
+from memory_core.memories.models import Memory, Source
+from memory_core.memories.restatements import Restatements
+from memory_core.search.indexing import unindex
+from memory_core.summaries.withdrawal import forget_summaries
+from memory_core.threads.forgetting import forget_spans
+from memory_core.threads.models import Message
+from memory_core.topics.triggers import withdraw_sources
+from prompts_registry.models import Derivation
+
+
+def forget_memory(actor: Actor, memory: Memory) -> None:
+    """Nothing of it is kept, not even a hash: it cannot come back because its sources are gone."""
+    with change(actor, WRITERS):
+        space = lock_space(memory.space_id)
+        if actor.agent and actor.agent.id != space.agent_id:
+            raise NotFound(_("There is no such memory."))
+        reread(memory)
+        doomed = _with_its_other_forms(memory)
+        ids = [each.id for each in doomed]
+        spans = _spans_that_say(space, doomed)
+        withdraw_sources(space, ids, forget=True)
+        Source.objects.filter(memory__in=ids).delete()
+        _remove_words(space, spans)
+        unindex(space, ids)
+        Derivation.objects.filter(output_id__in=ids).delete()
+        of_space = Memory.objects.filter(space=space)
+        of_space.filter(superseded_by__in=ids).update(superseded_by=None)
+        of_space.filter(conflicts_with__in=ids).update(conflicts_with=None)
+        of_space.filter(id__in=ids).delete()
+        words_withdrawn.send(Memory, space=space)
+        audit(actor, "memory.forgotten", memory, agent=space.agent, memories=len(ids), messages=len(spans))
+
+
+def _with_its_other_forms(memory: Memory) -> list[Memory]:
+    """The same words from other times, and the wordings that a person corrected on the way to it."""
+    found = {memory.id: memory}
+    latest = [memory]
+    while latest:
+        corrections = [each.id for each in latest if each.origin == Memory.Origin.CORRECTED]
+        corrected = Derivation.objects.filter(output_id__in=corrections).values("source_id")
+        others = Q(wording__in=[each.wording for each in latest]) | Q(id__in=corrected)
+        latest = list(Memory.objects.filter(others, space=memory.space_id).exclude(id__in=found))
+        found.update((each.id, each) for each in latest)
+    return list(found.values())
+
+
+def _spans_that_say(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
+    spans: dict[UUID, list[Span]] = defaultdict(list)
+    for memory in memories:
+        said = []
+        for source in Source.objects.filter(memory=memory, end__gt=0).select_related("message"):
+            spans[source.message_id].append((source.start, source.end))
+            said.append(source.message.text[source.start : source.end])
+        restatements = Restatements(memory, said)
+        for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
+            if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
+                spans[message.id] += found
+    return {message_id: sorted(set(found)) for message_id, found in spans.items()}
+
+
+def _remove_words(space: Space, spans: dict[UUID, list[Span]]) -> None:
+    """Other memories' places in those messages move with the text."""
+    before = Message.objects.in_bulk(spans)
+    forget_summaries(space, before.values())
+    forget_spans(space, spans)
+    for source in Source.objects.filter(message__in=spans).select_related("message"):
+        said = before[source.message_id].text[source.start : source.end]
+        start = source.message.text.find(said)
+        source.start, source.end = (start, start + len(said)) if start >= 0 else (0, 0)
+        source.save(update_fields=["start", "end"])

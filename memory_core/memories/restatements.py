@@ -1,0 +1,62 @@
+"""Finds where else a memory was said: by the subject again, or by the agent back to them."""
+
+import re
+from collections.abc import Iterator
+
+from django.db.models import Q
+
+from foundation.text.sentences import sentence_spans
+from foundation.text.terms import STOP_CHARACTERS, terms, words
+from memory_core.memories.extractive.claims import claim_of, wording_of
+from memory_core.memories.extractive.statements import Span, durable_statements
+from memory_core.memories.models import Memory
+
+_ADDRESSES_THEM = re.compile(r"\b(?:you|your|noted|user)\b|[你您]|用户", re.IGNORECASE)
+_SUBJECT_TERMS = frozenset(["user", "用", "户", "用户"])
+# Stemming rewrites a word's end, as in "allergy" and "allergi".
+_UNSTABLE_ENDING = 1
+
+
+class Restatements:
+    def __init__(self, memory: Memory, said: list[str]) -> None:
+        """`said` holds the words that the memory came from."""
+        self._texts = [text for text in {memory.text, *said} if text.strip()]
+        self._wordings = set(map(wording_of, self._texts))
+        self._claim = claim_of(memory.text)
+        self._terms = {t for t in terms(memory.text) if STOP_CHARACTERS.isdisjoint(t)} - _SUBJECT_TERMS
+
+    def narrowing(self, column: str) -> Q:
+        """Lets the database skip the rows that cannot hold a restatement."""
+        found = Q(pk__in=[])
+        for text in self._texts:
+            found |= Q(**{f"{column}__icontains": max(words(text), key=len, default=text)})
+        for term in sorted(self._claim.value if self._claim else self._terms, key=len)[-1:]:
+            found |= Q(**{f"{column}__icontains": term[:-_UNSTABLE_ENDING] or term})
+        return found
+
+    def spans_in(self, text: str, *, by_agent: bool) -> list[Span]:
+        return sorted({*self._copies(text), *(self._echoes(text) if by_agent else self._repeats(text))})
+
+    def _copies(self, text: str) -> Iterator[Span]:
+        for start, end in sentence_spans(text):
+            if wording_of(text[start:end]) in self._wordings:
+                yield start, end
+        for said in self._texts:
+            if len(terms(said)) > 1 or self._claim:
+                pattern = rf"(?<![A-Za-z0-9]){re.escape(said)}(?![A-Za-z0-9])"
+                yield from (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
+
+    def _repeats(self, text: str) -> Iterator[Span]:
+        for start, end, _kind in durable_statements(text):
+            claim = claim_of(text[start:end])
+            if wording_of(text[start:end]) in self._wordings or (
+                claim and self._claim and claim.agrees_with(self._claim) and claim.is_whole
+            ):
+                yield start, end
+
+    def _echoes(self, text: str) -> Iterator[Span]:
+        """Sentences that tell it back to the subject, such as "Since you are allergic to peanuts, …"."""
+        for start, end in sentence_spans(text):
+            sentence = text[start:end]
+            if self._terms and _ADDRESSES_THEM.search(sentence) and self._terms <= set(terms(sentence)):
+                yield start, end
