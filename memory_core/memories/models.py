@@ -124,6 +124,11 @@ class Memory(SpaceRecord):
         return self.said_at.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))
 
     @property
+    def standing(self) -> str:
+        """Its status in words; for a retired one, why."""
+        return self.get_ending_display() or self.get_status_display()
+
+    @property
     def lapses_at(self) -> datetime | None:
         return None if self.pinned else self.expires_at
 

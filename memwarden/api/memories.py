@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from django.db.models import Q
@@ -21,6 +21,9 @@ from memwarden.api.inputs import About, Input, Label, Moment
 Kind = Literal["fact", "preference", "episode"]
 Statement = Annotated[str, Field(min_length=1, max_length=LONGEST_MEMORY)]
 Key = Annotated[str, Field(max_length=LONGEST_KEY)]
+
+# The id keeps the order of memories from one message the same on every page.
+_LATEST_FIRST: Any = ("-said_at", "-id")
 
 
 class NewMemory(About):
@@ -150,7 +153,8 @@ class Memories(Endpoint):
         if query.status or not query.as_of:
             wanted &= having_status(query.status or Memory.Status.ACTIVE)
         exact = query.model_dump(include={"kind", "key", "scene"}, exclude_none=True)
-        page = self.page(Memory.objects.filter(wanted, **exact), query, lambda row: row, ordering="-said_at,-id")
+        rows = Memory.objects.filter(wanted, **exact)
+        page = self.page(rows, query, lambda row: row, ordering=_LATEST_FIRST)
         return Page(results=_all_shown(page.results), next=page.next)
 
     @operation(WRITERS, status=201)
