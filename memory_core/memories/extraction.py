@@ -40,7 +40,7 @@ def extract_batch(space: Space) -> bool:
         unmoved = Progress.objects.filter(
             id=progress.id, checkpoint=progress.checkpoint, epoch=progress.epoch
         )
-        if _is_unchanged(batch) and unmoved.update(checkpoint=batch.messages[-1].seq):
+        if is_unchanged(batch) and unmoved.update(checkpoint=batch.messages[-1].seq):
             sources: dict[Ref, list[Ref]] = defaultdict(list)
             for draft, memory in zip(drafts, ledger.enter(drafts), strict=True):
                 if memory and draft.source:
@@ -50,7 +50,7 @@ def extract_batch(space: Space) -> bool:
     return True
 
 
-def _is_unchanged(batch: Batch) -> bool:
+def is_unchanged(batch: Batch) -> bool:
     """False if something that the engine read was forgotten while it worked."""
     read = {message.id: message.revision for message in batch.messages}
     known = Memory.objects.filter(id__in=[memory.id for memory in batch.known])

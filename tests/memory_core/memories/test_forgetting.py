@@ -1,0 +1,98 @@
+import pytest
+from django.apps import apps
+from django.db.models import TextField
+from django.db.models.functions import Cast
+
+from foundation.spaces.personal import personal_fields
+from memory_core.memories import extraction
+from memory_core.memories.batches import batch_after
+from memory_core.memories.models import Memory
+from memory_core.threads.models import Message
+
+
+def columns_holding(word):
+    return [
+        f"{model.__name__}.{field.name}"
+        for model in apps.get_models()
+        for field in personal_fields(model)
+        if model.across_tenants.alias(shown=Cast(field.name, TextField())).filter(shown__icontains=word).exists()
+    ]
+
+
+def forget(alice, word):
+    [memory] = [each for each in alice.memories() if word in each["text"]]
+    assert alice.api.delete(f"/memories/{memory['id']}").status_code == 204
+    assert alice.api.delete(f"/memories/{memory['id']}").status_code == 404
+
+
+@pytest.mark.usefixtures("engine")
+def test_a_forgotten_fact_leaves_every_table_at_once_and_returns_only_if_said_again(alice):
+    said = "I am allergic to peanuts. I like jazz."
+    run = alice.api.post("/context", subject="alice", query=said, thread="t1").json()
+    alice.api.post(f"/runs/{run['run_id']}/outcome", output="Noted: you are allergic to peanuts. Enjoy!")
+    alice.says(said)
+    alice.says("Noted: you are allergic to peanuts. Enjoy!", role="assistant")
+    alice.consolidate()
+    assert "peanuts" in alice.profile()
+    assert alice.found("peanuts", "summary")
+    assert alice.found("peanuts", "topic")
+
+    forget(alice, "peanuts")
+    assert columns_holding("peanuts") == []
+    recent = alice.context("What am I allergic to?", thread="t1")
+    assert "peanuts" not in recent
+    assert "I like jazz." in recent
+
+    alice.consolidate(rebuild=True)
+    assert columns_holding("peanuts") == []
+    assert "jazz" in alice.profile()
+    alice.says("I am allergic to peanuts.", thread="t2")
+    assert "I am allergic to peanuts." in alice.texts()
+
+
+def test_a_repeat_that_extraction_has_not_read_yet_does_not_restore_it(alice, run_jobs):
+    alice.says("I live in Oslo")
+    alice.api.say("alice", "Hello. I'm based in Oslo.", thread="t2")
+    forget(alice, "Oslo")
+    run_jobs(timers=True)
+    assert columns_holding("Oslo") == []
+
+
+def test_two_memories_of_one_message_are_forgotten_one_after_the_other(alice):
+    alice.says("I like tea. The weather is fine. I like jazz.")
+    forget(alice, "tea")
+    forget(alice, "jazz")
+    text = Message.objects.get().text
+    assert "The weather is fine." in text
+    assert "like" not in text
+
+
+def test_a_sentence_that_only_resembles_the_memory_stays(alice):
+    alice.says("I like tea", "I like tea ceremonies in Kyoto", "Ann said that I like teal.")
+    [memory] = [each for each in alice.memories() if each["text"] == "I like tea"]
+    alice.api.delete(f"/memories/{memory['id']}")
+    assert Message.objects.filter(text__contains="I like tea").count() == 2
+
+
+def test_forgetting_a_correction_forgets_what_it_corrected(acme, alice):
+    alice.says("I have astma")
+    acme.reviewer.api.post(f"/memories/{alice.memories()[0]['id']}/correct", text="I have asthma")
+    forget(alice, "asthma")
+    assert columns_holding("astma") == []
+
+
+def test_forgetting_the_present_value_does_not_revive_the_old(alice):
+    alice.says("I live in Oslo", "I live in Rome")
+    forget(alice, "Rome")
+    alice.consolidate(rebuild=True)
+    assert alice.texts() == []
+    assert alice.memories(status="retired")[0]["superseded_by"] is None
+
+
+def test_a_batch_read_before_a_memory_was_forgotten_is_not_stored(alice):
+    alice.says("I like tea")
+    alice.api.say("alice", "I like tea")
+    batch = batch_after(Memory.objects.get().space, 0)
+    assert extraction.is_unchanged(batch)
+    forget(alice, "tea")
+    assert not extraction.is_unchanged(batch)
