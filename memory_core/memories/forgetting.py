@@ -43,7 +43,7 @@ def forget_memory(actor: Actor, memory: Memory) -> None:
         of_space.filter(superseded_by__in=ids).update(superseded_by=None)
         of_space.filter(conflicts_with__in=ids).update(conflicts_with=None)
         of_space.filter(id__in=ids).delete()
-        words_withdrawn.send(Memory, space=space)
+        words_withdrawn.send(Memory, space=space, sentences=[each.text for each in doomed])
         audit(actor, "memory.forgotten", memory, agent=space.agent, memories=len(ids), messages=len(spans))
 
 
@@ -71,16 +71,22 @@ def _spans_that_say(space: Space, memories: list[Memory]) -> dict[UUID, list[Spa
         for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
             if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
                 spans[message.id] += found
-    return {message_id: sorted(set(found)) for message_id, found in spans.items()}
+    return {message_id: _merged(found) for message_id, found in spans.items()}
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
 
 
 def _remove_words(space: Space, spans: dict[UUID, list[Span]]) -> None:
-    """Other memories' places in those messages move with the text."""
-    before = Message.objects.in_bulk(spans)
-    forget_summaries(space, before.values())
+    forget_summaries(space, Message.objects.filter(id__in=spans))
     forget_spans(space, spans)
-    for source in Source.objects.filter(message__in=spans).select_related("message"):
-        said = before[source.message_id].text[source.start : source.end]
-        start = source.message.text.find(said)
-        source.start, source.end = (start, start + len(said)) if start >= 0 else (0, 0)
-        source.save(update_fields=["start", "end"])
+    others = Source.objects.filter(message__in=spans).select_related("message")
+    emptied = [source.id for source in others if not source.message.text[source.start : source.end].strip()]
+    Source.objects.filter(id__in=emptied).update(start=0, end=0)

@@ -8,6 +8,7 @@ from django.utils import timezone
 from foundation.text.redaction import CARD_MARK, SECRET_MARK
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import terms
+from governance.policies.sections.privacy import Privacy
 from governance.policies.serving import ServedPolicy
 from memory_core.gate.screening import screen
 from memory_core.memories.batches import Batch
@@ -36,9 +37,8 @@ def drafts_of(
         ):
             continue
         said = message.text[span[0] : span[1]]
-        screened = screen(finding.text.strip(), "user", policy.document.privacy)
-        text = screened.text
-        if not text or screened.thread_only or SECRET_MARK in text or CARD_MARK in text or not is_meant(said):
+        text = _through_gate(finding.text.strip(), said, policy.document.privacy)
+        if not text or not is_meant(said):
             continue
         said_terms = set(terms(said))
         is_borne_out = text == said or not said_terms.isdisjoint(terms(text))
@@ -73,6 +73,13 @@ def drafts_of(
             replaces=[batch.known[number - 1].id for number in finding.replaces],
             doubts=[batch.known[number - 1].id for number in finding.doubts],
         )
+
+
+def _through_gate(text: str, said: str, privacy: Privacy) -> str:
+    """Blank for what the gate keeps out, however the engine has reworded it."""
+    screened = screen(text, "user", privacy)
+    is_kept_out = screened.thread_only or (said != text and screen(said, "user", privacy).thread_only)
+    return "" if is_kept_out or SECRET_MARK in screened.text or CARD_MARK in screened.text else screened.text
 
 
 def _span_of(finding: Finding, message: Message, own: str) -> Span | None:

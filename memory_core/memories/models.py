@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 
 from django.db import models
 from django.db.models import Q
@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from foundation.spaces.models import SpaceRecord, space_key
 from foundation.spaces.personal import PersonalText
 from foundation.tenants.models import User
-from memory_core.threads.models import Message
+from memory_core.threads.models import Message, on_own_clock
 
 LONGEST_MEMORY = 10_000
 LONGEST_KEY = 128
@@ -121,7 +121,7 @@ class Memory(SpaceRecord):
 
     @property
     def said_at_local(self) -> datetime:
-        return self.said_at.astimezone(timezone(timedelta(minutes=self.utc_offset_minutes)))
+        return on_own_clock(self.said_at, self.utc_offset_minutes)
 
     @property
     def standing(self) -> str:

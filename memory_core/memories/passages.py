@@ -1,13 +1,13 @@
 """Memories in the search index."""
 
 from collections.abc import Iterator
-from datetime import timedelta, timezone
 from uuid import UUID
 
 from foundation.compiled import CompiledQuery, Slot
 from memory_core.memories.models import Memory
 from memory_core.search.indexing import Entry
 from memory_core.search.loaders import Shown, loads
+from memory_core.threads.models import on_own_clock
 
 _by_id = CompiledQuery(
     lambda: Memory.objects.filter(id__any=Slot("ids")).values_list(
@@ -22,7 +22,7 @@ def load_memories(ids: list[UUID]) -> Iterator[Shown]:
         yield Shown(
             id=memory_id,
             text=text,
-            said_at=said_at.astimezone(timezone(timedelta(minutes=offset))),
+            said_at=on_own_clock(said_at, offset),
             speaker=speaker,
             details={"memory_kind": kind, "key": key or None, "happened_on": happened_on},
         )

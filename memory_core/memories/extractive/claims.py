@@ -51,7 +51,7 @@ _IS = rf"(?:i'm|i am|(?:the )?user is|is) {_ADVERBS}"
 _MY = r"(?:my|(?:the )?user's)"
 _NOT = rf"(?P<no>(?:no longer|don't|do not|doesn't|does not|never) {_ADVERBS})?"
 _VALUE = r"(?P<value>[^,;!?，；。！]{1,80}?)"
-_NAME = rf"(?!(?:an?|the|my|our|this|that|home|night|work|fear|peace|least|myself|weekends)\b){_VALUE}"
+_NAME = rf"(?!(?:an?|the|my|our|this|that|home|night|work|fear|peace|least|myself|weekends|hours|free)\b|\d+ ){_VALUE}"
 _END = (
     r"(?: (?:now|anymore|any more|these days|nowadays|a lot|very much|so much|instead)|了|啦)*"
     r"(?:(?P<whole>[.!。！ ]*$)|[,;，；]| (?:because|since|but|due to|though|so)\b{more})"
@@ -71,7 +71,7 @@ _FIELDS = {
             rf"(?:{_MY} name(?: is|'s)(?: now| actually)?|(?:the )?user is (?:named|called)) {_NAME}",
             more=_AFTER_NAME,
         ),
-        _form(rf"(?:{_WO}叫|我的名字[是叫]){_VALUE}"),
+        _form(rf"(?:{_WO}叫(?![了个过你他她])|我的名字[是叫]){_VALUE}"),
     ],
     "employer": [
         _form(rf"{_WHO}{_NOT}(?:works?|started working) (?:at|for) {_NAME}", more=_AFTER_NAME),
@@ -139,7 +139,7 @@ _CORRECTING = re.compile(
     r"|改[成为到]",
     re.IGNORECASE,
 )
-_COUNTED = re.compile(rf"(?:{_MY}|our|the|i (?:now )?have|我的|我们的|我有)(?![a-z])", re.IGNORECASE)
+_COUNTED = re.compile(rf"(?:{_MY}|our|the) (?:[\w'-]+ ){{1,4}}(?:is|are|starts|ends|costs)\b|i (?:now )?have (?!an? )|我们?的|我有", re.IGNORECASE)
 _FILLERS = frozenset(
     ["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"]
 )
