@@ -22,6 +22,7 @@ from memory_core.memories.passages import entry_for
 from memory_core.search.indexing import end_validity, index
 from memory_core.summaries.withdrawal import outdate_summaries
 from memory_core.threads.models import Message
+from memory_core.topics.triggers import memories_changed, withdraw_sources
 
 Status, Ending = Memory.Status, Memory.Ending
 
@@ -98,6 +99,10 @@ class Ledger:
         for memory in stored_and_ended:
             end_validity(self.space, [memory.id], memory.valid_until or self._now)
         self._mark_source_messages()
+        if stored_and_ended:
+            withdraw_sources(self.space, [memory.id for memory in stored_and_ended], forget=False)
+        if live:
+            memories_changed(self.space)
 
     def _place(self, draft: Draft) -> Memory | None:
         new = draft.memory
