@@ -39,7 +39,7 @@ def _finding(turn: Turn, statement: Statement) -> Finding:
 
 
 def _steered(found: list[Finding], focus: str) -> list[Finding]:
-    """"Focus on diet" keeps only that. A prompt about style, such as "be brief", keeps everything."""
+    """ "Focus on diet" keeps only that. A prompt about style, such as "be brief", keeps everything."""
     pulls = steer(focus, [finding.text for finding in found])
     narrows = bool(subjects(focus)[0]) and _NARROWING.search(focus) is not None
     return [

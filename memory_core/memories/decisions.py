@@ -63,7 +63,17 @@ def correct_memory(actor: Actor, memory: Memory, text: str) -> Memory:
             raise Invalid(_("A memory cannot give authority. Change the policy."), field="text")
         if screened.text == memory.text:
             raise Invalid(_("This is what it says already."), field="text")
-        kept = ("space", "kind", "key", "scene", "speaker", "importance", "pinned", "expires_at", "happened_on")
+        kept = (
+            "space",
+            "kind",
+            "key",
+            "scene",
+            "speaker",
+            "importance",
+            "pinned",
+            "expires_at",
+            "happened_on",
+        )
         correction = Memory(
             **{name: getattr(memory, name) for name in kept},
             text=screened.text,

@@ -64,7 +64,9 @@ def runs_serving(memories: Sequence[Memory]) -> QuerySet[Run]:
 
 def use_of(memories: Sequence[Memory]) -> dict[UUID, Use]:
     """Counted from the runs when someone asks, so that serving a memory writes nothing."""
-    served = runs_serving(memories).annotate(item=Func("served_ids", function="unnest", output_field=UUIDField()))
+    served = runs_serving(memories).annotate(
+        item=Func("served_ids", function="unnest", output_field=UUIDField())
+    )
     counts = served.values("item").annotate(times=Count("id"), last_at=Max("created_at"))
     found = {row["item"]: Use(row["times"], row["last_at"]) for row in counts}
     return {memory.id: found.get(memory.id, Use()) for memory in memories}

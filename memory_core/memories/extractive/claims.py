@@ -51,7 +51,10 @@ _IS = rf"(?:i'm|i am|(?:the )?user is|is) {_ADVERBS}"
 _MY = r"(?:my|(?:the )?user's)"
 _NOT = rf"(?P<no>(?:no longer|don't|do not|doesn't|does not|never) {_ADVERBS})?"
 _VALUE = r"(?P<value>[^,;!?，；。！]{1,80}?)"
-_NAME = rf"(?!(?:an?|the|my|our|this|that|home|night|work|fear|peace|least|myself|weekends|hours|free)\b|\d+ ){_VALUE}"
+_NAME = (
+    r"(?!(?:an?|the|my|our|this|that|home|night|work|fear|peace|least|myself|weekends|hours|free)\b"
+    rf"|\d+ ){_VALUE}"
+)
 _END = (
     r"(?: (?:now|anymore|any more|these days|nowadays|a lot|very much|so much|instead)|了|啦)*"
     r"(?:(?P<whole>[.!。！ ]*$)|[,;，；]| (?:because|since|but|due to|though|so)\b{more})"
@@ -139,7 +142,11 @@ _CORRECTING = re.compile(
     r"|改[成为到]",
     re.IGNORECASE,
 )
-_COUNTED = re.compile(rf"(?:{_MY}|our|the) (?:[\w'-]+ ){{1,4}}(?:is|are|starts|ends|costs)\b|i (?:now )?have (?!an? )|我们?的|我有", re.IGNORECASE)
+_COUNTED = re.compile(
+    rf"(?:{_MY}|our|the) (?:[\w'-]+ ){{1,4}}(?:is|are|starts|ends|costs)\b|i (?:now )?have "
+    r"(?!an? )|我们?的|我有",
+    re.IGNORECASE,
+)
 _FILLERS = frozenset(
     ["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"]
 )

@@ -46,10 +46,13 @@ _PREFERENCE = re.compile(
     r"|\bmy (?:\w+ )?(?:favou?rite|preferred|preference|go-to)\b[^,]{0,40} (?:is|are)\b|\b(?:is|are) my "
     r"(?:\w+ )?favou?rite"
     r"|\b(?:makes?|gives?) me (?:\w+ )?(?:sick|anxious|nauseous|uncomfortable|headaches?|migraines?)"
-    rf"|\bi\b[^.]{{0,120}}\b(?:(?:would|'d) rather|prefer|avoid|dislike|refuse|steer clear|(?:won't|will not) (?:buy|purchase|use|eat|wear|consider|watch))\b"
+    rf"|\bi\b[^.]{{0,120}}\b(?:(?:would|'d) rather|prefer|avoid|dislike|refuse|steer clear"
+    r"|(?:won't|will not) (?:buy|purchase|use|eat|wear|consider|watch))\b"
     rf"|{_I}(?:believe in|care (?:\w+ )?about|feel (?:strongly|un\w+|anxious|sick|nauseous))"
-    rf"|{_I}(?:want|need|expect)\b[^,]{{0,100}}\b(?:only|always|never|at all times|exclusively|must|strictly)\b"
-    r"|\bi(?:(?:'d| would) like| want| need) (?:you to (?:always|never|keep|call|answer|reply)|(?:your|all) (?:answers|replies|responses))"
+    rf"|{_I}(?:want|need|expect)\b[^,]{{0,100}}\b(?:only|always|never|at all times|exclusively|must"
+    r"|strictly)\b"
+    r"|\bi(?:(?:'d| would) like| want| need) (?:you to (?:always|never|keep|call|answer|reply)|(?:your|all) "
+    r"(?:answers|replies|responses))"
     r"|\b(?:important|matters|essential|a must) (?:to|for) me\b"
     r"|^(?:please |from now on,? )*(?:always|never) "
     r"(?:answer|reply|respond|write|use|speak|address|call|give|keep)\b"
@@ -110,7 +113,7 @@ _OF_NAMED_PERSON = re.compile(
     r"|(?:stopped|started) \w+ing) \S"
 )
 _HAPPENED = re.compile(
-    r"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?!(?:wanted|wondered|liked|loved|realized|noticed"
+    rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?!(?:wanted|wondered|liked|loved|realized|noticed"
     rf"|remembered)\b){_PAST}\b"
 )
 _PLANNED = re.compile(

@@ -32,7 +32,9 @@ class MemoryList(ReadOnlyList):
 
     @admin.display(description=_("subject"))
     def subject(self, memory: Memory) -> str:
-        return format_html('<a href="{}">{}</a>', page_of(Space, memory.space_id), user_text(memory.space, 40))
+        return format_html(
+            '<a href="{}">{}</a>', page_of(Space, memory.space_id), user_text(memory.space, 40)
+        )
 
     @admin.display(description=_("agent"))
     def agent(self, memory: Memory) -> str:
@@ -55,7 +57,9 @@ class MemoryNarrowing(Narrowing):
         required=False,
         choices=[("", _("Active and waiting")), *Memory.Status.choices],
     )
-    kind = forms.ChoiceField(label=_("Kind"), required=False, choices=[("", _("All kinds")), *Memory.Kind.choices])
+    kind = forms.ChoiceField(
+        label=_("Kind"), required=False, choices=[("", _("All kinds")), *Memory.Kind.choices]
+    )
 
 
 class SubjectMemories(SubjectPage):

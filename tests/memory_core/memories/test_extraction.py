@@ -149,7 +149,9 @@ def test_a_bound_prompt_steers_the_built_in_engine_and_a_rebuild_applies_it(acme
     alice.says("I follow a vegan diet.", "I love jazz.")
     alice.consolidate()
     assert "jazz" in alice.profile()
-    prompt = acme.admin.api.post("/prompts", name="Health", stage="l1", text="Focus on diet and health").json()
+    prompt = acme.admin.api.post(
+        "/prompts", name="Health", stage="l1", text="Focus on diet and health"
+    ).json()
     binding = acme.admin.api.post("/bindings", prompt=prompt["id"], level="instance").json()
     alice.consolidate(rebuild=True)
     assert alice.texts() == ["I follow a vegan diet."]

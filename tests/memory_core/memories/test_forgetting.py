@@ -15,7 +15,9 @@ def columns_holding(word):
         f"{model.__name__}.{field.name}"
         for model in apps.get_models()
         for field in personal_fields(model)
-        if model.across_tenants.alias(shown=Cast(field.name, TextField())).filter(shown__icontains=word).exists()
+        if model.across_tenants.alias(shown=Cast(field.name, TextField()))
+        .filter(shown__icontains=word)
+        .exists()
     ]
 
 

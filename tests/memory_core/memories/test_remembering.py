@@ -78,7 +78,9 @@ def test_history_imported_later_does_not_displace_the_present(alice):
     assert alice.texts() == ["I live in Lima"]
     assert alice.found("Where do I live?", as_of="2024-03-01T00:00:00Z") == ["I live in Oslo"]
     assert alice.found("Where do I live?", as_of="2024-09-01T00:00:00Z") == ["I live in Rome"]
-    assert list(Message.objects.filter(superseded_at=None).values_list("text", flat=True)) == ["I live in Lima"]
+    assert list(Message.objects.filter(superseded_at=None).values_list("text", flat=True)) == [
+        "I live in Lima"
+    ]
 
 
 def test_five_repeats_are_one_memory_with_five_sources(alice):
@@ -155,7 +157,9 @@ def test_an_episode_expires_and_a_rebuild_does_not_bring_it_back(alice, run_jobs
 
 
 def test_text_parts_are_learned_from_without_their_nul(alice):
-    alice.says([{"type": "text", "text": "I like t\0ea"}, {"type": "image_url", "image_url": {"url": "data:,"}}])
+    alice.says(
+        [{"type": "text", "text": "I like t\0ea"}, {"type": "image_url", "image_url": {"url": "data:,"}}]
+    )
     assert alice.texts() == ["I like tea"]
 
 

@@ -169,7 +169,9 @@ def test_an_event_is_dated_from_the_day_it_was_told(text, day):
 
 
 @settings(derandomize=True, max_examples=300)
-@given(st.lists(st.sampled_from(["I like tea", "I live in Oslo", "我喜欢茶", " and ", *' ,.?"\n<>`，', "can"])))
+@given(
+    st.lists(st.sampled_from(["I like tea", "I live in Oslo", "我喜欢茶", " and ", *' ,.?"\n<>`，', "can"]))
+)
 def test_statements_are_separate_spans_of_the_text_in_order(pieces):
     text, position = "".join(pieces), 0
     for start, end, _ in durable_statements(text):
