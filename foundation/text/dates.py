@@ -25,6 +25,7 @@ _WRITTEN = [
         rf"(?<!\d){_YEAR}",
     )
 ]
+_MAY_BE_WRITTEN = re.compile("|".join([r"\d", *_MONTHS]))
 # The first and last day meant, counted back from today; loose, because people are.
 _DAYS_BACK = {
     "today": (0, 0),
@@ -60,7 +61,7 @@ def named_periods(text: str, today: date) -> list[Period]:
     """The first few days, months and years that the text names."""
     rest = text.lower()
     periods = []
-    for pattern in _WRITTEN:
+    for pattern in _WRITTEN if _MAY_BE_WRITTEN.search(rest) else ():
         rest, found = _take(pattern, rest)
         periods += found
     for phrase in _RELATIVE.findall(rest):

@@ -3,6 +3,7 @@
 from datetime import date
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foundation.text.embedder import Vectors
 from memory_core.search.pool import Mask, Pool
@@ -18,6 +19,7 @@ _USUAL_SPREAD, _USUAL_SPREAD_ROWS = 0.1, 10
 # People tell of a day for about a week after it.
 _DAYS_OF_TELLING = 7
 _MOST_COVERED_TERMS = 64
+_BITS = np.uint64(1) << np.arange(_MOST_COVERED_TERMS, dtype=np.uint64)
 
 
 class Match:
@@ -31,6 +33,7 @@ class Match:
         rows_with_term = np.bincount(self._found.term, minlength=self._terms)
         self._rarity = _rarity(rows_with_term, self.count)
         self._rarity_present = self._rarity * (rows_with_term > 0)
+        self._terms_held = self._term_bits()
         self.cosine = self._zeros() if vector is None else pool.cosines(vector)
         self.meaning = self._standardised_cosine()
         self.keywords = self._bm25()
@@ -41,20 +44,22 @@ class Match:
 
     def covered(self, *row_sets: Rows, of_all_terms: bool = False) -> Scores:
         """The share of the question's terms, by rarity, that the rows at each place hold between them."""
-        term, row, _ = self._found
-        counted = term < _MOST_COVERED_TERMS
-        held = np.zeros(self.pool.size, "<u8")
-        np.bitwise_or.at(held, row[counted], np.uint64(1) << term[counted].astype(np.uint64))
-        together = np.bitwise_or.reduce(held[np.array(row_sets)])
+        together = np.bitwise_or.reduce(self._terms_held[np.array(row_sets)])
         rarity = (self._rarity if of_all_terms else self._rarity_present)[:_MOST_COVERED_TERMS]
         bits = np.unpackbits(together.view(np.uint8).reshape(-1, 8), 1, len(rarity), "little")
         shares: Scores = bits @ (rarity / (rarity.sum() + 1e-6))
         return shares
 
     def has_firm_term(self, rows: Rows) -> Mask:
-        having = np.zeros(self.pool.size, np.bool_)
-        having[self._found.row[self._found.term < self.question.firm_terms]] = True
-        return having[rows]
+        firm = (1 << min(self.question.firm_terms, _MOST_COVERED_TERMS)) - 1
+        return self._terms_held[rows] & np.uint64(firm) > 0
+
+    def _term_bits(self) -> NDArray[np.uint64]:
+        """For each row, a bit for each of the question's terms that it holds. The last bit is shared."""
+        term, row, _ = self._found
+        held = np.zeros(self.pool.size, "<u8")
+        np.bitwise_or.at(held, row, _BITS.take(term, mode="clip"))
+        return held
 
     def _zeros(self) -> Scores:
         return np.zeros(self.pool.size, np.float32)

@@ -69,11 +69,13 @@ class Pool:
         return cosines
 
     def vectors(self, rows: Rows, like: Vectors) -> Vectors:
-        """Zeros for a row that has none, or is not allowed."""
+        """Meaningless for a row that is not `embedded`."""
+        parts = self._sized_like(like)
+        if len(parts) == len(self._parts) == 1:
+            return parts[0][1].vectors.take(rows, axis=0)
         vectors = np.zeros((len(rows), len(like)), np.float32)
-        usable = self.embedded[rows]
-        for start, snapshot in self._sized_like(like):
-            inside = usable & (rows >= start) & (rows < start + snapshot.size)
+        for start, snapshot in parts:
+            inside = (rows >= start) & (rows < start + snapshot.size)
             vectors[inside] = snapshot.vectors[rows[inside] - start]
         return vectors
 

@@ -71,7 +71,7 @@ def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
         embedded = pool.embedded[rows]
         repeats = np.einsum("ij,ij->i", vectors, earlier) - _USUAL_COSINE
         signals["repeats_previous"] = repeats * (follows & embedded & pool.embedded[before])
-        likeness = (vectors @ vectors.sum(axis=0) - 1) / len(rows)
+        likeness = (vectors @ (embedded.astype(np.float32) @ vectors) - 1) / len(rows)
         signals["commonplace"] = (likeness - _USUAL_COSINE) * embedded
     return signals
 
