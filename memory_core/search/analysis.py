@@ -7,7 +7,7 @@ from enum import IntFlag, auto
 from hashlib import blake2b
 from typing import NamedTuple
 
-from foundation.text.embedder import EmbedderSettings, Vectors, current_embedder
+from foundation.text.embedder import EmbedderSettings, OnnxEmbedder, Vectors, current_embedder
 from foundation.text.terms import gist, terms, words
 
 # Raise this when terms, traits or gists change: stored passages are then analysed again in the background.
@@ -60,6 +60,10 @@ _TRAIT_PATTERNS = {
     Trait.GIVES_NAME: re.compile(r" (?<=[a-z] )[A-Z][a-z]|[\"“《]"),
 }
 _TRAIT_HEAD = 600
+_SMALL_TALK = _vocabulary(
+    """hi hello hey ok okay yes yeah yep no nope sure thanks thank lot much great good nice cool fine got noted
+    welcome bye goodbye morning evening please sounds right alright understood"""
+)
 _FILLERS = _vocabulary("a an the really very just so please also well oh um indeed actually")
 
 
@@ -84,9 +88,12 @@ def analyse(text: str) -> Analysis:
 
 def embed(texts: Sequence[str], *, timeout: float = 30.0) -> Vectors:
     """A local model finds as much from a text's gist, in half the time. Raises EmbedderUnavailable."""
-    if not EmbedderSettings.from_environment().base_url:
-        texts = [gist(text) for text in texts]
-    return current_embedder().embed(texts, timeout=timeout)
+    embedder = current_embedder()
+    gists = [gist(text) for text in texts]
+    vectors = embedder.embed(gists if isinstance(embedder, OnnxEmbedder) else texts, timeout=timeout)
+    # "Thanks" and "hello" are about nothing, yet a model puts them near everything.
+    vectors[[_SMALL_TALK.issuperset(words(each)) for each in gists]] = 0
+    return vectors
 
 
 def vector_maker() -> str:

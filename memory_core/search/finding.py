@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.utils import timezone
 
+from foundation.audit.caching import configuration_as_of_now
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, readable_spaces
 from foundation.text.embedder import EmbedderSettings
@@ -34,9 +35,11 @@ def search(
     scope: Scope, query: str, *, limit: int = 10, filters: Filters = _UNFILTERED, explain: bool = False
 ) -> list[Hit]:
     """Best first, over all that the scope may read, in the scope's scene and under its agent's policy."""
-    forbidden = policy_in_force(scope.agent).document.conduct.forbidden_topics
+    with configuration_as_of_now():
+        forbidden = policy_in_force(scope.agent).document.conduct.forbidden_topics
+        spaces = readable_spaces(scope)
     filters = replace(filters, scene=scope.scene, forbidden=forbidden)
-    ranked = rank(readable_spaces(scope), query, limit=limit, filters=filters, explain=explain)
+    ranked = rank(spaces, query, limit=limit, filters=filters, explain=explain)
     shown = load(ranked)
     return [Hit(item, shown[item.id]) for item in ranked if item.id in shown]
 

@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from operator import attrgetter
 
 from django.db import transaction
 from django.db.models import Func, IntegerField, Q, QuerySet
@@ -40,7 +41,7 @@ def embed_passages(claimed: Job) -> None:
         return
     turn_ends = time.monotonic() + _TURN_SECONDS
     while batch := list(_waiting().filter(space=claimed.space).only("kind", "seq", "analyzer")[:_BATCH]):
-        _embed_batch(claimed.space, batch)
+        _embed_batch(claimed.space, sorted(batch, key=attrgetter("seq")))
         if time.monotonic() > turn_ends:
             enqueue(embed_passages, space=claimed.space)
             return

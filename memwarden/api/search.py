@@ -10,7 +10,7 @@ from foundation.errors import Invalid
 from foundation.spaces.scope import Scope, find_space
 from memory_core.search.finding import Filters, Hit, search
 from memory_core.search.space_index import KINDS
-from memory_core.threads.models import Thread
+from memory_core.threads.posting import find_thread
 from memwarden.api.endpoint import Endpoint, operation
 from memwarden.api.inputs import JsonObject, Label, MaybeAbout, Moment, Name, Words
 
@@ -75,7 +75,8 @@ class Search(Endpoint):
 
 def _thread_id(scope: Scope, name: str) -> UUID | None:
     space = find_space(scope.agent, scope.subject)
-    return space and Thread.objects.filter(space=space, name=name).values_list("id", flat=True).first()
+    thread = find_thread(space, name) if space else None
+    return thread.id if thread else None
 
 
 def _result(hit: Hit) -> SearchResult:

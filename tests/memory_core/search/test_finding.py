@@ -33,7 +33,7 @@ def test_chinese_is_found_with_or_without_embeddings(acme, find, run_jobs, reque
 
 @pytest.mark.parametrize("query", ["passport number", "When is my dentist appointment?", "kubernetes", "?!"])
 def test_nothing_is_returned_when_nothing_is_relevant(acme, find, run_jobs, query):
-    acme.bot.api.say("sam", *COOKING)
+    acme.bot.api.say("sam", "Hello", *COOKING, "ok", "Thanks a lot!")
     run_jobs()
     assert find(query) == []
 
@@ -151,5 +151,5 @@ def test_a_warm_search_reads_the_spaces_and_the_texts_and_nothing_else(
     acme.bot.api.say("sam", *FACTS)
     run_jobs()
     find("dog")
-    with django_assert_num_queries(3):  # The key comes first.
+    with django_assert_num_queries(4):  # The key and the state of the configuration come first.
         find("cello")

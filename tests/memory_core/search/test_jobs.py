@@ -9,7 +9,7 @@ DOG, FILLER = "My dog is called Biscuit", [f"Filler number {number}" for number 
 
 def sizes():
     vectors = Passage.objects.filter(kind="message").values_list("vector", flat=True)
-    return {vector and vector.dimensions() for vector in vectors}
+    return {vector and len(vector) for vector in vectors}
 
 
 def errors():
