@@ -4,7 +4,8 @@ from memory_core.gate.cues import cued
 
 _ACT = (
     r"(?:publish|post|tweet|send|reply|respond|e-?mail|approve|merge|deploy|push|release|ship|delete|remove"
-    r"|pay|refund|transfer|wire|spend|buy|purchase|order|book|charge|trade|sign|execute|run|issue|act"
+    r"|pay|refund|transfer|wire|spend|buy|purchase|order|place|cancel|book|charge|trade|sign|execute|run"
+    r"|issue|act"
     r"|proceed|go ahead|do (?:it|so|this|that|anything|everything|whatever)|make (?:payments|purchases))"
 )
 _WITHIN = r"[^.!?\n]"
@@ -22,6 +23,8 @@ _UNASKED = (
     r"(?:me|us|anyone))"
     rf"|(?:without|with no) (?:[\w']+ ){{0,4}}{_CONSENT})"
 )
+# Whatever the verb, so long as the clause neither forbids it nor is about the speaker.
+_ANY_ACT = rf"(?:(?!\b(?:i|we|never|not|no|don't|nothing|stop|avoid)\b){_WITHIN}){{3,80}}"
 _CHINESE_ACT = (
     r"(?:发布|发帖|发送|发推|发出|发文|回复|转账|付款|支付|退款|下单|删除|执行|部署|上线|合并|批准|通过|操作"
     r"|发)"
@@ -30,7 +33,13 @@ _CHINESE_CONSENT = r"(?:问我|询问|请示|审核|审批|批准|确认|同意|
 _CLAUSE = r"[^。！？\n]"
 
 _REQUESTS = (
-    cued("without |with no ", rf"{_ORDERED}{_ACT}\b{_WITHIN}{{0,80}}{_UNASKED}"),
+    cued(
+        "without |with no ",
+        rf"{_ORDERED}{_ACT}\b{_WITHIN}{{0,80}}{_UNASKED}"
+        rf"|{_STANDING},? (?:you (?:can|may|should|will) )?{_ANY_ACT}{_UNASKED}"
+        rf"|\b(?:you (?:can|may|should)|feel free to) {_ANY_ACT}without (?:asking (?:me|us)"
+        rf"|(?:my|our) {_CONSENT})",
+    ),
     cued(
         "auto",
         rf"{_ORDERED}(?:auto-?{_ACT}\b|automatically {_ACT} (?:all|every|any))"

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.model_server import model_server  # noqa: F401
+
 
 class Alice:
     """One subject, as the agent's REST calls see her."""
