@@ -7,6 +7,7 @@ from uuid import UUID
 
 import numpy as np
 
+from memory_core.search.analysis import Trait
 from memory_core.search.matching import Match
 from memory_core.search.postings import Rows
 from memory_core.search.relevance import relevant
@@ -18,6 +19,7 @@ SET_WEIGHTS = {"freshness": 0.4, "importance": 1.5, "trust": 1.5, "same_scene": 
 WEIGHTS: dict[str, float] = json.loads(files(__package__).joinpath("weights.json").read_text()) | SET_WEIGHTS
 
 _DUPLICATE_PENALTY = -8.0
+_DATED = (Trait.GIVES_TIME | Trait.TELLS_EVENT).value
 _SCORE_SCALE = 4
 _SHORTLIST = 160
 
@@ -93,6 +95,8 @@ def _duplicates(match: Match, rows: Rows) -> np.ndarray:
     """Marks each row whose wording and speaker an earlier one has. Vectors cannot tell opposites apart."""
     columns = match.pool.columns
     said = columns["wording"][rows] ^ columns["speaker"][rows] ^ columns["by_assistant"][rows]
+    # "I ran today" tells of another run on another day.
+    said ^= columns["day"][rows] * (columns["traits"][rows] & _DATED > 0)
     duplicate = np.ones(len(rows), np.bool_)
     duplicate[np.unique(said, return_index=True)[1]] = False
     return duplicate
