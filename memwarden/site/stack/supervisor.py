@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,14 +23,16 @@ GRACE_SECONDS = 5
 WATCH_SECONDS = 0.5
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
+_stopping = threading.Event()
+
 
 def exit_on_stop_signals() -> None:
     """Makes Ctrl-C and SIGTERM unwind the stack, once: a second signal must not cut the clean-up short."""
 
-    def stop(*_: object) -> NoReturn:
-        for number in STOP_SIGNALS:
-            signal.signal(number, signal.SIG_IGN)
-        sys.exit(0)
+    def stop(*_: object) -> None:
+        if not _stopping.is_set():
+            _stopping.set()
+            sys.exit(0)
 
     for number in STOP_SIGNALS:
         signal.signal(number, stop)
@@ -71,8 +74,7 @@ class Supervisor:
             sys.exit(1)
 
     def watch(self, also: Callable[[], object] | None = None) -> NoReturn:
-        while True:
-            time.sleep(WATCH_SECONDS)
+        while not _stopping.is_set():  # Python drops a handler's exit if it lands in a finalizer.
             if also:
                 also()
             for child in self._children:
@@ -80,6 +82,8 @@ class Supervisor:
                     name = child.process.name
                     click.echo(f"The {name} process stopped unexpectedly; starting it again.", err=True)
                     child.process = _fork(name, child.target)
+            time.sleep(WATCH_SECONDS)
+        sys.exit(0)
 
 
 def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
@@ -87,6 +91,7 @@ def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
 
     def live() -> None:
         stop_with_parent()
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         if os.getppid() != supervisor:  # It died before the tie was made.
             return
         try:
@@ -95,6 +100,11 @@ def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
             error.show()
             sys.exit(1)
 
-    process = multiprocessing.get_context("fork").Process(target=live, name=name)
-    process.start()
+    process = multiprocessing.get_context("fork").Process(target=live, name=name, daemon=True)
+    # A signal in the instant after the fork would unwind the supervisor's stack inside the child.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        process.start()
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
     return process
