@@ -119,8 +119,8 @@ STRANDS = (
         "饮食",
         "food diet drink nutrition cooking meals 饮食 食物 美食 口味",
         "eat vegan vegetarian gluten dairy lactose halal kosher meat fish seafood nut peanut spicy sugar "
-        "fruit vegetable coffee latte tea wine beer restaurant cuisine recipe bake breakfast lunch dinner snack "
-        "吃 喝 茶 咖啡 拿铁 酒 菜 辣 素食 做饭 烹饪 餐",
+        "fruit vegetable coffee latte tea wine beer restaurant cuisine recipe bake breakfast lunch "
+        "dinner snack 吃 喝 茶 咖啡 拿铁 酒 菜 辣 素食 做饭 烹饪 餐",
     ),
     WORK,
     FAMILY,

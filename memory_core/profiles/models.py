@@ -43,6 +43,12 @@ class Profile(Head, SpaceRecord):
 
 
 class ProfileVersion(Version, SpaceRecord):
+    class Status(models.TextChoices):
+        LIVE = "live", _("Live")
+        WAITING = "waiting", _("Waiting for review")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+        EARLIER = "earlier", _("Not in use")
+
     head = models.ForeignKey(
         Profile, models.DO_NOTHING, related_name="versions", db_index=False, db_constraint=False
     )
@@ -62,6 +68,14 @@ class ProfileVersion(Version, SpaceRecord):
     @property
     def ref(self) -> Ref:
         return Ref("profile", self.id)
+
+    @property
+    def status(self) -> "ProfileVersion.Status":
+        if self.number in self.head.withdrawn:
+            return self.Status.WITHDRAWN
+        if self.number == self.head.live:
+            return self.Status.LIVE
+        return self.Status.WAITING if self.number == self.head.basis else self.Status.EARLIER
 
 
 class Checkpoint(SpaceRecord):

@@ -58,11 +58,11 @@ def _withdraw(profile: Profile, direct: Collection[int], forget: bool) -> None:
         profile.versions.filter(number__in=numbers).update(text="")
 
 
-def on_words_withdrawn(space: Space, **_: Any) -> None:
-    """An erased space's words also leave the profiles that it fed in its team's spaces."""
-    if not Space.objects.filter(id=space.id).exists():
-        _withdraw_spaces(Q(space=space), _ANY, forget=True)
-        Checkpoint.including_erased.filter(source=space).delete()
+def on_words_withdrawn(space: Space, sentences: list[str], **_: Any) -> None:
+    """An erasure, which names no sentences, also empties the team's profiles that the space has fed."""
+    if not sentences:
+        _withdraw_spaces(Q(space=space), ~Q(space=space), forget=True)
+        Checkpoint.objects.filter(source=space).exclude(space=space).delete()
 
 
 def on_sharing_changed(team: Team, **_: Any) -> None:

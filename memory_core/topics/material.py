@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from foundation.spaces.models import Space
 from foundation.text.terms import terms
@@ -21,10 +21,12 @@ _MEMORIES_A_STEP, _MEMORIES_A_MODEL_STEP = 500, 40
 # A topic that holds this share of a memory's terms has used it, whether or not it says so.
 _ECHO = 0.7
 
+# What may enter a topic: nothing that is held, has ended, will expire or belongs to one scene.
+DURABLE = Q(status=Memory.Status.ACTIVE, scene="", expires_at=None)
+
 
 def durable_memories(space: Space) -> QuerySet[Memory]:
-    """What may enter a topic: nothing that is held, has ended, will expire or belongs to one scene."""
-    return Memory.objects.filter(space=space, status=Memory.Status.ACTIVE, scene="", expires_at=None)
+    return Memory.objects.filter(DURABLE, space=space)
 
 
 def unfiled_memories(space: Space) -> QuerySet[Memory]:
