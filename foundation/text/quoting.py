@@ -3,6 +3,7 @@
 import re
 
 RECALLED = "recalled"
+GAP = "[forgotten]"
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 

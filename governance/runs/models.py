@@ -14,6 +14,8 @@ class Run(SpaceRecord):
     agent = models.ForeignKey(
         Agent, models.PROTECT, related_name="+", db_index=False, db_constraint=False, verbose_name=_("agent")
     )
+    in_thread = models.BooleanField(default=False)
+    # Null also for a thread that had no message yet.
     thread_id = models.UUIDField(null=True)
     scene = models.CharField(_("scene"), max_length=64, blank=True)
     query = PersonalText(_("query"))
@@ -26,9 +28,9 @@ class Run(SpaceRecord):
     policy_version_ids = ArrayField(models.UUIDField(), default=list)
     rule_version_ids = ArrayField(models.UUIDField(), default=list)
     shadow_rule_version_ids = ArrayField(models.UUIDField(), default=list)
-    # The recalled memories, topics, documents and messages that were served, and the profiles.
+    # The memories, document chunks and profile versions that were served.
     served_ids = ArrayField(models.UUIDField(), default=list)
-    # See memwarden.serving.manifest.
+    # See memwarden.serving.pieces.
     manifest = models.BinaryField()
     budget = models.PositiveIntegerField(_("budget"))
     total_tokens = models.PositiveIntegerField(_("tokens"))

@@ -6,7 +6,7 @@ from governance.policies.sections.base import Section
 
 
 def share(default: int, title: str) -> Any:
-    return Field(default, ge=0, le=100, title=title, description="Per cent of the budget.")
+    return Field(default, ge=0, le=100, title=title, description="Its share of the budget, in per cent.")
 
 
 class Budgets(Section):
@@ -30,8 +30,8 @@ class Budgets(Section):
         description="The part of the window kept for the reply.",
     )
     persona: int = share(20, "Persona")
-    rules: int = share(15, "Rules")
-    profile: int = share(15, "Profile")
+    rules: int = share(25, "Rules")
+    profile: int = share(20, "Profile")
     recent_turns: int = share(20, "Thread summary and recent turns")
     tool_results: int = share(8, "Tool results")
     memories: int = share(25, "Recalled memories and messages")
