@@ -20,6 +20,9 @@ from foundation.text.tokens import count_tokens
 from governance.policies.sections.privacy import Privacy
 from governance.policies.serving import policy_in_force
 from memory_core.gate.screening import Screened, screen
+from memory_core.memories.triggers import messages_arrived
+from governance.rules.proposals import propose_authority_request
+from foundation.audit.caching import configuration_as_of_now
 from memory_core.threads.models import Message, Thread
 from memory_core.threads.passages import index_messages
 
@@ -64,21 +67,27 @@ def ensure_thread(locked: Space, name: str) -> Thread:
 
 def post_messages(actor: Actor, scope: Scope, *, thread: str, messages: Sequence[Said]) -> Posted:
     actor.require_write(WRITERS | SYSTEM)
-    policy, now = policy_in_force(scope.agent).document, timezone.now()
-    screened = [_screened(said, scope.scene, policy.privacy, now) for said in messages]
+    with configuration_as_of_now():
+        policy = policy_in_force(scope.agent)
+    now, privacy = timezone.now(), policy.document.privacy
+    given = [_screened(said, scope.scene, privacy, now) for said in messages]
     with transaction.atomic():
         space = lock_space(ensure_space(scope.agent, scope.subject).id)
         home = ensure_thread(space, thread)
-        posted = _without_repeats(home, [message for message, _ in screened])
+        posted = _without_repeats(home, given)
         if posted.new:
             _store(space, home, posted.new)
             index_messages(space, posted.new)
+            messages_arrived(space, posted.new, policy)
+        for message in posted.new:
+            if message.reach == Reach.TURN:
+                propose_authority_request(space, message.text)
     return posted
 
 
-def _screened(said: Said, scene: str, privacy: Privacy, now: datetime) -> tuple[Message, Screened]:
+def _screened(said: Said, scene: str, privacy: Privacy, now: datetime) -> Message:
     verdict, said_at = screen(said.text, said.role, privacy), said.said_at or now
-    message = Message(
+    return Message(
         created_at=now,
         external_id=said.external_id,
         role=said.role,
@@ -94,7 +103,6 @@ def _screened(said: Said, scene: str, privacy: Privacy, now: datetime) -> tuple[
         reach=_reach(said.role, verdict),
         redactions=verdict.redactions,
     )
-    return message, verdict
 
 
 def _reach(role: str, verdict: Screened) -> Reach:
@@ -102,7 +110,7 @@ def _reach(role: str, verdict: Screened) -> Reach:
     if role in (Role.SYSTEM, Role.DEVELOPER) or is_served_block(verdict.text):
         return Reach.NOWHERE
     if verdict.authority_request:
-        return Reach.TURN
+        return Reach.TURN  # It goes to a person as a candidate rule.
     return Reach.THREAD if verdict.thread_only or role == Role.TOOL else Reach.EVERYWHERE
 
 

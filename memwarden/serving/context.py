@@ -116,7 +116,7 @@ def _fit_system(
     system, asked = (framing.total_tokens([message]) for message in framing.render([whole_policy], query))
     if system + asked > budget:
         raise Invalid(
-            f"The policy and the query, which are never cut, need {system + asked} tokens; the budget is {budget}.",
+            f"The policy and the query are never cut, and need {system + asked} tokens, not {budget}.",
             field="budget",
         )
     shares = policy.document.budgets

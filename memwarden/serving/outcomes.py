@@ -22,11 +22,9 @@ def check(actor: Actor, scope: Scope, *, text: str = "", action: str = "") -> Ju
     """By the policy and the rules that this subject is served. Stores nothing."""
     actor.require(EVERYONE)
     space = find_space(scope.agent, scope.subject)
-    # Where assignment is by run, no run is at hand: the live policy and every active rule judge.
-    unit = space.id if space and not scope.is_own_account else None
-    policy = policy_for(scope.agent, unit) if unit else policy_in_force(scope.agent)
-    judged = judge(policy.document, text=text, action=action)
-    rules = rules_for(scope, space.id if space else new_id(), unit or new_id()).rules if text else []
+    unit = space.id if space else scope.agent.id
+    judged = judge(policy_for(scope.agent, unit).document, text=text, action=action)
+    rules = rules_for(scope, space.id if space else None, unit).rules
     violations = judged.violations + rule_violations([rule.version_id for rule in rules], text)
     return Judgement(violations, judged.needs_approval)
 

@@ -12,6 +12,8 @@ from foundation.spaces.models import Space, SpaceRecord
 from foundation.spaces.personal import personal_fields, words_withdrawn
 from foundation.spaces.scope import Subject
 from foundation.tenants.models import Agent
+from governance.rules.erasure import withdraw_space
+from memory_core.search import cache
 from memwarden.workflows.holdings import plural_name, space_models, spaces_of, spaces_within_reach
 from memwarden.workflows.models import Erasure
 
@@ -24,7 +26,9 @@ def erase_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None)
         # The strongest lock: it waits for every write in flight, and later ones find the space erased.
         spaces = list(spaces_within_reach(actor, subject, agent).select_for_update())
         for space in spaces:
+            withdraw_space(actor, space)
             words_withdrawn.send(Space, space=space, sentences=[])
+            cache.drop(space.id)
         ids = [space.id for space in spaces]
         Space.objects.filter(id__in=ids).update(erased_at=timezone.now(), subject="")
         erasure = Erasure.objects.create(

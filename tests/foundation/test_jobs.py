@@ -1,0 +1,101 @@
+import logging
+from datetime import timedelta
+
+import pytest
+from django.db import transaction
+from django.utils import timezone
+
+from foundation.jobs import runner
+from foundation.jobs.models import Job
+from foundation.jobs.queue import KINDS, enqueue, job, job_counts, retry_job
+from foundation.logs import WordlessFormatter
+from foundation.spaces.scope import Subject, ensure_space
+from foundation.tenants.current import use_tenant
+from memwarden.workflows.erasure import erase_subject
+
+
+@pytest.fixture
+def work():
+    """A kind of job that notes its arguments, or raises the next of `work.errors`."""
+
+    def handler(running):
+        if handler.errors:
+            raise handler.errors.pop()
+        handler.done.append(running.args)
+
+    handler.errors, handler.done = [], []
+    job("work")(handler)
+    yield handler
+    del KINDS["work"]
+
+
+def test_a_job_commits_with_its_cause_and_equal_jobs_merge(acme, work):
+    with transaction.atomic():
+        enqueue("work", n=0)
+        transaction.set_rollback(True)
+    for number in (1, 1, 2):
+        enqueue("work", n=number)
+    runner.run_due_jobs()
+    assert work.done == [{"n": 1}, {"n": 2}]
+    assert not Job.objects.exists()
+
+
+def test_an_idle_timer_is_pushed_back_and_not_pending_until_work_is_asked_for_now(acme, work):
+    enqueue("work", after=timedelta(minutes=1), idle=True)
+    enqueue("work", after=timedelta(minutes=10), idle=True)
+    assert Job.objects.get().run_at > timezone.now() + timedelta(minutes=9)
+    assert job_counts()["pending_jobs"] == 0
+    enqueue("work")
+    assert job_counts()["pending_jobs"] == 1
+
+
+def test_a_failing_job_is_retried_then_stays_visible_without_its_words(acme, work, run_jobs, caplog):
+    private = "a subject's words"
+    work.errors += [ValueError(private)] * runner.MOST_ATTEMPTS
+    enqueue("work")
+    run_jobs(failures=True)
+
+    assert acme.bot.api.get("/status").json() == {"pending_jobs": 0, "failed_jobs": 1}
+    assert Job.objects.get().error == "ValueError"
+    record = logging.makeLogRecord(vars(caplog.records[-1]) | {"exc_text": None})
+    assert "ValueError" in WordlessFormatter().format(record)
+    assert private not in WordlessFormatter().format(record)
+
+    retry_job(acme.admin.actor, Job.objects.get())
+    run_jobs()
+    assert work.done == [{}]
+
+
+def test_a_dead_workers_job_holds_its_lane_until_the_sweep_recovers_it(acme, work):
+    enqueue("work", n=1)
+    runner._claim()
+    enqueue("work", n=2)
+    runner.run_due_jobs()
+    assert work.done == []
+
+    Job.objects.update(lease_until=timezone.now())
+    assert runner.sweep()
+    runner.run_due_jobs()
+    assert sorted(args["n"] for args in work.done) == [1, 2]
+
+
+def test_a_busy_tenant_waits_for_an_idle_one(acme, rival, work):
+    for name in "ab":
+        enqueue("work", space=ensure_space(acme.bot.agent, Subject(name)))
+    with use_tenant(rival.tenant.id):
+        enqueue("work")
+    assert [runner._claim().tenant_id for _ in range(3)] == [acme.tenant.id, rival.tenant.id, acme.tenant.id]
+
+
+def test_an_erased_spaces_job_is_dropped(acme, work, run_jobs):
+    enqueue("work", space=ensure_space(acme.bot.agent, Subject("alice")))
+    erase_subject(acme.bot.actor, Subject("alice"))
+    run_jobs()
+    assert work.done == []
+
+
+def test_the_sweep_gives_each_tenant_one_of_each_chore(acme):
+    runner.sweep()
+    runner.sweep()
+    assert sorted(Job.objects.values_list("kind", flat=True)) == sorted(name for name in KINDS if KINDS[name].every)
+    assert job_counts()["pending_jobs"] == 0
