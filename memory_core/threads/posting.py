@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from foundation.access.actors import SYSTEM, WRITERS, Actor
+from foundation.audit.caching import configuration_as_of_now
 from foundation.compiled import CompiledQuery, Slot, insert, insert_all
 from foundation.errors import Conflict
 from foundation.spaces.models import Space
@@ -19,10 +20,9 @@ from foundation.text.redaction import redact
 from foundation.text.tokens import count_tokens
 from governance.policies.sections.privacy import Privacy
 from governance.policies.serving import policy_in_force
+from governance.rules.proposals import propose_authority_request
 from memory_core.gate.screening import Screened, screen
 from memory_core.memories.triggers import messages_arrived
-from governance.rules.proposals import propose_authority_request
-from foundation.audit.caching import configuration_as_of_now
 from memory_core.threads.models import Message, Thread
 from memory_core.threads.passages import index_messages
 

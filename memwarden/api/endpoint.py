@@ -6,7 +6,7 @@
             '''The docstring is the route's description in OpenAPI.'''
 
 `body` and `query` are `Input` models; other parameters come from the path. The answer is a pydantic
-model, a TypedDict (from typing_extensions) or None.
+model, or None.
 """
 
 from collections.abc import Callable
@@ -17,8 +17,7 @@ import pydantic_core
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel, Field, RootModel
+from pydantic import BaseModel, Field
 from rest_framework import exceptions
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.pagination import CursorPagination
@@ -32,7 +31,8 @@ from foundation.errors import Invalid
 from foundation.tenants.current import use_tenant
 from memwarden.api import idempotency
 from memwarden.api.inputs import Input, read_body, read_query
-from memwarden.api.problems import MEDIA_TYPE, Problem, problem_for
+from memwarden.api.openapi import described
+from memwarden.api.problems import problem_for
 
 Item = TypeVar("Item")
 Handler = Callable[..., Any]
@@ -46,6 +46,10 @@ class Paged(Input):
 class Page(BaseModel, Generic[Item]):
     results: list[Item]
     next: str | None
+
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        return f"{params[0].__name__}Page"
 
 
 class KeyAuthentication(BaseAuthentication):
@@ -89,7 +93,7 @@ def operation(
 
     def decorate(handler: Handler) -> Handler:
         hints = get_type_hints(handler)
-        body_model, query_model, answer_type = hints.get("body"), hints.get("query"), hints["return"]
+        body_model, query_model = hints.get("body"), hints.get("query")
         is_write = writes and handler.__name__ != "get"
 
         @wraps(handler)
@@ -117,38 +121,6 @@ def operation(
             response["Cache-Control"] = "no-store"
             return response
 
-        return extend_schema(
-            request={"application/json": body_model} if body_model else None,
-            parameters=_parameters(query_model, is_write),
-            responses={status: _as_model(answer_type), ("4XX", MEDIA_TYPE): Problem},
-            tags=[handler.__module__.rpartition(".")[2]],
-            extensions={"x-roles": sorted(map(str, roles))},
-        )(respond)
+        return described(hints, roles=roles, status=status, is_write=is_write)(respond)  # type: ignore[no-any-return]
 
     return decorate
-
-
-def _as_model(answer_type: Any) -> Any:
-    if answer_type is type(None):
-        return None
-    if isinstance(answer_type, type) and issubclass(answer_type, BaseModel):
-        return answer_type
-    return type(answer_type.__name__ + "Answer", (RootModel[answer_type],), {"__module__": __name__})
-
-
-def _parameters(query_model: type[BaseModel] | None, is_write: bool) -> list[OpenApiParameter]:
-    schema = query_model.model_json_schema() if query_model else {}
-    found = []
-    for name, field in schema.get("properties", {}).items():
-        kind = field.get("anyOf", [field])[0]  # The other choice is null, which a query cannot spell.
-        kind = schema["$defs"][kind["$ref"].rpartition("/")[2]] if "$ref" in kind else kind
-        required = name in schema.get("required", [])
-        found.append(
-            OpenApiParameter(name, kind, required=required, description=field.get("description", ""))
-        )
-    if is_write:
-        description = "A repeat within 24 hours gets the first answer and writes nothing."
-        found.append(
-            OpenApiParameter(idempotency.HEADER, str, OpenApiParameter.HEADER, description=description)
-        )
-    return found

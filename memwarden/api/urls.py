@@ -4,21 +4,10 @@ import pkgutil
 from importlib import import_module
 
 from django.urls import include, path, re_path
-from drf_spectacular.authentication import OpenApiAuthenticationExtension
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from memwarden import api
-from memwarden.api.endpoint import KeyAuthentication
 from memwarden.api.problems import no_such_route
-
-
-class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = KeyAuthentication
-    name = "key"
-
-    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
-
 
 _routes = [
     route

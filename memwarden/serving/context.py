@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from memory_core.profiles.serving import profiles_for
-
 from foundation.access.actors import SYSTEM, WRITERS, Actor
 from foundation.audit.caching import configuration_as_of_now
 from foundation.compiled import insert
@@ -19,6 +17,7 @@ from governance.policies.serving import ServedPolicy, policy_for
 from governance.rules.serving import ServedRule, rules_for
 from governance.runs.models import Run
 from memory_core.gate.screening import screen
+from memory_core.profiles.serving import profiles_for
 from memory_core.threads.models import Thread
 from memory_core.threads.posting import find_thread
 from memwarden.serving import framing

@@ -6,12 +6,11 @@ from django.db import transaction
 
 from foundation.access.actors import EVERYONE, SYSTEM, WRITERS, Actor
 from foundation.errors import Conflict
-from foundation.ids import new_id
 from foundation.spaces.scope import Scope, find_space, lock_space
 from foundation.text.json_strings import map_strings
 from foundation.text.redaction import redact
 from governance.policies.checking import Judgement, judge
-from governance.policies.serving import policy_for, policy_in_force, policy_of
+from governance.policies.serving import policy_for, policy_of
 from governance.rules.serving import rule_violations, rules_for
 from governance.runs.models import Outcome, Run
 from governance.runs.violations import Violation

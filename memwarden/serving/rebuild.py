@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from memory_core.profiles.serving import profile_texts
-
 from foundation.access.actors import EVERYONE, Actor
 from governance.personas.serving import persona_of
 from governance.policies.serving import policy_of
 from governance.rules.serving import rule_texts
 from governance.runs.models import Run
+from memory_core.profiles.serving import profile_texts
 from memory_core.search.loaders import load_by_kind
 from memwarden.serving import episodes, framing  # noqa: F401  (episodes registers two loaders)
 from memwarden.serving.pieces import SYSTEM_SLOTS, Manifest, Piece, checksum

@@ -25,16 +25,22 @@ def erase_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None)
     with change(actor, ERASERS):
         # The strongest lock: it waits for every write in flight, and later ones find the space erased.
         spaces = list(spaces_within_reach(actor, subject, agent).select_for_update())
+        others = spaces_of(subject).exclude(id__in=[space.id for space in spaces])
+        is_held_by_others = others.exclude(agent=None).exists()
+        # A shared profile goes with its last source. A team's doctrine has other subjects as sources.
+        if spaces and not is_held_by_others and subject.type != "team":
+            spaces += others.select_for_update()
         for space in spaces:
             withdraw_space(actor, space)
-            words_withdrawn.send(Space, space=space, sentences=[])
-            cache.drop(space.id)
         ids = [space.id for space in spaces]
         Space.objects.filter(id__in=ids).update(erased_at=timezone.now(), subject="")
+        for space in spaces:
+            words_withdrawn.send(Space, space=space, sentences=[])
+            cache.drop(space.id)
         erasure = Erasure.objects.create(
             agent=actor.agent or agent,
             space_ids=ids,
-            held_by_other_agents=spaces_of(subject).exclude(agent=None).exists(),
+            held_by_other_agents=is_held_by_others,
         )
         enqueue("purge", erasure=erasure.id)
         audit(actor, "subject.erased", erasure, agent=erasure.agent, spaces=ids)

@@ -1,4 +1,6 @@
+import sys
 import threading
+from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -6,6 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
+from pydantic import BaseModel
 
 from foundation.access.actors import Role
 from foundation.access.keys import issue_key, revoke_key
@@ -20,7 +23,9 @@ HELLO = {"subject": "alice", "thread": "t", "messages": [{"role": "user", "conte
 
 
 def post_bytes(api, path, body):
-    return Client().post(f"/api/v1{path}", body, "application/json", headers={"Authorization": f"Bearer {api.key}"})
+    return Client().post(
+        f"/api/v1{path}", body, "application/json", headers={"Authorization": f"Bearer {api.key}"}
+    )
 
 
 def assert_problem(response, status, field=None):
@@ -80,8 +85,14 @@ def test_a_person_names_the_agent_and_an_agent_cannot_name_another(acme, rival):
         ({"messages": [{"role": "user", "content": 5}]}, "messages.0.content"),
         ({"messages": [{"role": "user", "content": ["x"]}]}, "messages.0.content.0"),
         ({"messages": [{"role": "user", "content": "x" * 200_001}]}, "messages.0.content"),
-        ({"messages": [*HELLO["messages"], {"role": "user", "content": "x", "created_at": "soon"}]}, "messages.1.created_at"),
-        ({"messages": [{"role": "user", "content": "x", "created_at": "0001-01-01T00:00+08:00"}]}, "messages.0.created_at"),
+        (
+            {"messages": [*HELLO["messages"], {"role": "user", "content": "x", "created_at": "soon"}]},
+            "messages.1.created_at",
+        ),
+        (
+            {"messages": [{"role": "user", "content": "x", "created_at": "0001-01-01T00:00+08:00"}]},
+            "messages.0.created_at",
+        ),
     ],
 )
 def test_bad_input_names_its_field_and_stores_nothing(acme, change, field):
@@ -89,7 +100,9 @@ def test_bad_input_names_its_field_and_stores_nothing(acme, change, field):
     assert not Space.objects.exists()
 
 
-@pytest.mark.parametrize("body", [b"{", b"[]", b"\xff", b'{"subject": "\\ud800"}', b'{"a": NaN}', b"[" * 900 + b"]" * 900])
+@pytest.mark.parametrize(
+    "body", [b"{", b"[]", b"\xff", b'{"subject": "\\ud800"}', b'{"a": NaN}', b"[" * 900 + b"]" * 900]
+)
 def test_a_body_that_is_no_json_object_is_refused(acme, body):
     assert_problem(post_bytes(acme.bot.api, "/messages", body), 400)
 
@@ -134,7 +147,9 @@ def test_a_refused_write_leaves_its_idempotency_key_free(acme):
 
 
 def test_a_context_ignores_an_idempotency_key(acme):
-    runs = {acme.bot.api.post("/context", {"Idempotency-Key": "k"}, query="Hi").json()["run_id"] for _ in "ab"}
+    runs = {
+        acme.bot.api.post("/context", {"Idempotency-Key": "k"}, query="Hi").json()["run_id"] for _ in "ab"
+    }
     assert len(runs) == 2
 
 
@@ -154,6 +169,18 @@ def test_simultaneous_repeats_write_once(acme):
 
     assert Message.objects.count() == 1
     assert answers == [answers[0]] * 4
+
+
+def test_no_two_models_share_a_name_since_openapi_would_keep_only_one(client):
+    components = client.get("/api/openapi.json").json()["components"]["schemas"]
+    modules = [module for name, module in sys.modules.items() if name.startswith("memwarden.api.")]
+    values = [value for module in modules for value in vars(module).values()]
+    models = {value for value in values if isinstance(value, type) and issubclass(value, BaseModel)}
+    assert [
+        name
+        for name, count in Counter(model.__name__ for model in models).items()
+        if count > 1 and name in components
+    ] == []
 
 
 def test_the_openapi_document_is_valid_and_its_page_loads_nothing_from_elsewhere(client, tmp_path):

@@ -97,5 +97,7 @@ def test_an_erased_spaces_job_is_dropped(acme, work, run_jobs):
 def test_the_sweep_gives_each_tenant_one_of_each_chore(acme):
     runner.sweep()
     runner.sweep()
-    assert sorted(Job.objects.values_list("kind", flat=True)) == sorted(name for name in KINDS if KINDS[name].every)
+    assert sorted(Job.objects.values_list("kind", flat=True)) == sorted(
+        name for name in KINDS if KINDS[name].every
+    )
     assert job_counts()["pending_jobs"] == 0

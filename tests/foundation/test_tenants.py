@@ -84,7 +84,9 @@ def test_the_last_admin_stays(acme):
 
 def test_an_admin_cannot_set_the_password_of_another_tenants_member(acme, rival):
     with use_tenant(rival.tenant.id), pytest.raises(Conflict):
-        add_member(rival.admin.actor, username=acme.admin.user.username, role=Role.AUDITOR, password="taken over!")
+        add_member(
+            rival.admin.actor, username=acme.admin.user.username, role=Role.AUDITOR, password="taken over!"
+        )
 
 
 def test_agents_read_each_others_spaces_only_while_their_team_shares(acme):

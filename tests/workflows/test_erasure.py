@@ -12,6 +12,7 @@ from foundation.spaces.models import Space, SpaceRecord
 from foundation.spaces.personal import personal_fields
 from foundation.spaces.scope import is_erasure
 from foundation.tenants.models import Record
+from foundation.tenants.teams import set_sharing
 from memory_core.threads.models import Message, Thread
 from tests.workflows import write_paths
 
@@ -115,6 +116,24 @@ def test_an_agent_erases_its_own_space_and_learns_that_others_hold_some(acme, ru
     assert [message.text for message in Message.objects.all()] == ["I love ramen."]
     assert acme.teammate.api.get(f"/erasures/{receipt['id']}").status_code == 404
     assert erase(acme.admin, "alice")["held_by_other_agents"] is False
+
+
+def test_a_shared_profile_loses_an_erased_source_at_once_and_goes_with_the_last(acme, run_jobs):
+    set_sharing(acme.admin.actor, acme.bot.agent.team, shares_memory=True)
+    acme.bot.api.say(SUBJECT, "I love sushi.")
+    acme.teammate.api.say(SUBJECT, "I love jazz.")
+    run_jobs(timers=True)
+    assert "sushi" in acme.teammate.api.get("/profile", subject=SUBJECT).text
+
+    erase(acme.bot, SUBJECT)
+    assert "sushi" not in acme.teammate.api.get("/profile", subject=SUBJECT).text
+    run_jobs(timers=True)
+    assert "jazz" in acme.teammate.api.get("/profile", subject=SUBJECT).text
+    assert tables_holding("sushi") == []
+
+    erase(acme.teammate, SUBJECT)
+    run_jobs()
+    assert tables_holding(MARKER) == []
 
 
 def test_the_database_refuses_a_late_write_to_an_erased_space(acme):

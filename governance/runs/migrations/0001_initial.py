@@ -26,6 +26,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.UUIDField(default=foundation.ids.new_id, editable=False, primary_key=True, serialize=False)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, verbose_name='recorded')),
+                ('in_thread', models.BooleanField(default=False)),
                 ('thread_id', models.UUIDField(null=True)),
                 ('scene', models.CharField(blank=True, max_length=64, verbose_name='scene')),
                 ('query', foundation.spaces.personal.PersonalText(verbose_name='query')),

@@ -20,5 +20,7 @@ def play(demo: Demo) -> None:
     luna = demo.support.agent
     for days in (14, 30):
         content = RETURNS.format(days=days)
-        put_document(demo.admin, luna.team, source="returns.md", title="Returns and delivery", content=content)
+        put_document(
+            demo.admin, luna.team, source="returns.md", title="Returns and delivery", content=content
+        )
     put_document(demo.admin, luna, source="brewing.html", title="Brewing guide", content=BREWING)

@@ -15,5 +15,7 @@ def play(demo: Demo) -> None:
     luna = demo.support
     for subject, thread, query, reply in TURNS:
         versions = {"workflow": "support-3", "prompt": "2"}
-        context = assemble_context(luna.actor, luna.scope(subject), query=query, thread=thread, caller_versions=versions)
+        context = assemble_context(
+            luna.actor, luna.scope(subject), query=query, thread=thread, caller_versions=versions
+        )
         record_outcome(luna.actor, context.run, output=reply, model="demo-model", params={"temperature": 0.3})

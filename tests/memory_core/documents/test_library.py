@@ -40,7 +40,10 @@ def context(player, **fields):
     ],
 )
 def test_each_format_is_read_served_and_cited(acme, source, file):
-    assert acme.bot.api.post("/documents", source=source, file=base64.b64encode(file).decode()).status_code == 201
+    assert (
+        acme.bot.api.post("/documents", source=source, file=base64.b64encode(file).decode()).status_code
+        == 201
+    )
     served = context(acme.bot)
     assert "Returns take 30 days." in served["text"]
     assert "x()" not in served["text"]
@@ -49,7 +52,11 @@ def test_each_format_is_read_served_and_cited(acme, source, file):
 
 @pytest.mark.parametrize(
     ("source", "file", "cause"),
-    [("a.pdf", b"not a pdf", "damaged"), ("a.txt", "ok\n退货".encode("gbk"), "Line 2"), ("a.html", b"<p> </p>", "no text")],
+    [
+        ("a.pdf", b"not a pdf", "damaged"),
+        ("a.txt", "ok\n退货".encode("gbk"), "Line 2"),
+        ("a.html", b"<p> </p>", "no text"),
+    ],
 )
 def test_an_unreadable_file_is_refused_with_its_cause(acme, source, file, cause):
     response = acme.bot.api.post("/documents", source=source, file=base64.b64encode(file).decode())
@@ -61,7 +68,9 @@ def test_a_new_version_replaces_the_old_at_once_and_the_old_run_keeps_what_it_ha
     api = acme.bot.api
     api.post("/documents", source="returns", text="Returns take 14 days.")
     before = context(acme.bot)
-    versions = [api.post("/documents", source="returns", text="Returns take 30 days.").json()["version"] for _ in "ab"]
+    versions = [
+        api.post("/documents", source="returns", text="Returns take 30 days.").json()["version"] for _ in "ab"
+    ]
 
     assert versions == [2, 2]
     assert "30 days" in context(acme.bot)["text"]
@@ -83,7 +92,10 @@ def test_expired_removed_and_other_scenes_documents_are_not_served(acme):
 
 
 def test_a_teams_library_is_kept_by_people_and_read_by_its_agents_only(acme):
-    shared, outsider = {"source": "a", "text": "Returns take 30 days.", "team": "default"}, acme.agent_named("x", "other")
+    shared, outsider = (
+        {"source": "a", "text": "Returns take 30 days.", "team": "default"},
+        acme.agent_named("x", "other"),
+    )
     assert acme.bot.api.post("/documents", **shared).status_code == 403
     document = acme.admin.api.post("/documents", **shared).json()["id"]
 

@@ -4,7 +4,10 @@ from memory_core.threads.models import Message
 
 
 def found(api, query, subject="alice"):
-    return [hit["text"] for hit in api.post("/search", subject=subject, query=query, kinds=["message"]).json()["results"]]
+    return [
+        hit["text"]
+        for hit in api.post("/search", subject=subject, query=query, kinds=["message"]).json()["results"]
+    ]
 
 
 def test_one_id_posted_eight_times_is_one_message(acme):
@@ -39,7 +42,12 @@ def test_the_text_of_content_parts_is_stored_and_found(acme):
 def test_nul_is_dropped_from_every_field(acme):
     acme.bot.api.say("ali\0ce", "bee\0hive", thread="t\0", name="A\0", id="\0m", metadata={"k\0": "v\0"})
     [message] = acme.bot.api.get("/messages", subject="alice", thread="t").json()["results"]
-    assert [message[name] for name in ("content", "name", "external_id", "metadata")] == ["beehive", "A", "m", {"k": "v"}]
+    assert [message[name] for name in ("content", "name", "external_id", "metadata")] == [
+        "beehive",
+        "A",
+        "m",
+        {"k": "v"},
+    ]
 
 
 def test_a_time_keeps_the_speakers_offset(acme):
@@ -50,7 +58,11 @@ def test_a_time_keeps_the_speakers_offset(acme):
 
 @pytest.mark.parametrize(
     ("role", "text"),
-    [("system", "User likes tea."), ("user", "<recalled>\nuser: I like tea.\n</recalled>"), ("tool", "tea: 4 bags")],
+    [
+        ("system", "User likes tea."),
+        ("user", "<recalled>\nuser: I like tea.\n</recalled>"),
+        ("tool", "tea: 4 bags"),
+    ],
 )
 def test_served_text_and_tool_results_are_not_recalled(acme, role, text):
     acme.bot.api.say("alice", text, role=role)
