@@ -96,6 +96,26 @@ def test_a_first_start_in_an_awkward_folder_prints_a_login_and_a_curl_line_that_
     assert signs_in(server, "admin", password)
 
 
+def test_a_demo_added_later_is_open_to_the_first_admin(stopped):
+    stopped.start("--demo")
+
+    with psycopg.connect(stopped.database_dsn()) as database:
+        tenants = database.execute(
+            "SELECT slug FROM tenants_tenant t JOIN tenants_membership m ON m.tenant_id = t.id"
+            " JOIN tenants_user u ON u.id = m.user_id WHERE username = 'admin' AND role = 'admin'"
+        )
+        assert sorted(tenants) == [("default",), ("demo",)]
+
+
+def test_doctor_passes_a_sound_installation_and_names_what_is_wrong_with_another(stopped, unreachable):
+    assert stopped.run("doctor").returncode == 0
+
+    stopped.environment["MEMWARDEN_BROKER_URL"] = f"redis://{unreachable}/0"
+    report = stopped.run("doctor")
+    assert report.returncode == 1
+    assert re.findall(r"PROBLEM +(\w+)", report.stdout) == ["broker"]
+
+
 def test_ctrl_c_sigterm_and_kill_leave_no_process_and_lose_nothing(stopped):
     key = stopped.agent_key()
     said = []

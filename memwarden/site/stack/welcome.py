@@ -5,6 +5,8 @@ import os
 import shlex
 from dataclasses import dataclass
 
+from foundation.access.actors import Role
+from foundation.access.members import add_member
 from memwarden.site.passwords import new_password
 from memwarden.site.stack import database
 from memwarden.workflows import provisioning
@@ -48,9 +50,12 @@ def prepare(*, with_demo: bool) -> Welcome:
         if with_demo:
             from memwarden.site import demo
 
-            tenant, key, example = "demo", demo.ensure_demo(), demo.EXAMPLE
+            tenant, key, example = demo.TENANT, demo.ensure_demo(), demo.EXAMPLE
         if provisioning.first_admin(password, tenant=tenant):
             login = "admin, with MEMWARDEN_ADMIN_PASSWORD" if chosen else f"admin / {password}"
             if not with_demo:
                 key = provisioning.agent_key(tenant=tenant, agent="assistant")
+        elif key:  # The demo is new, and the first admin is not.
+            with provisioning.operating(tenant) as operator:
+                add_member(operator, username=provisioning.FIRST_ADMIN, role=Role.ADMIN)
     return Welcome(login, key, example)
