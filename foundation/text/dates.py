@@ -57,16 +57,16 @@ class Period:
     yearly: bool = False
 
 
-def named_periods(text: str, today: date) -> list[Period]:
-    """The first few days, months and years that the text names."""
+def named_periods(text: str, today: date | None) -> list[Period]:
+    """The first few days, months and years that the text names; with `today`, "yesterday" and the like too."""
     rest = text.lower()
     periods = []
     for pattern in _WRITTEN if _MAY_BE_WRITTEN.search(rest) else ():
         rest, found = _take(pattern, rest)
         periods += found
-    for phrase in _RELATIVE.findall(rest):
-        first, last = _DAYS_BACK[phrase]
-        periods.append(Period(today - timedelta(first), today - timedelta(last)))
+    if today:
+        spans = (_DAYS_BACK[phrase] for phrase in _RELATIVE.findall(rest))
+        periods += [Period(today - timedelta(first), today - timedelta(last)) for first, last in spans]
     return periods[:_MOST_PERIODS]
 
 

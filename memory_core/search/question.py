@@ -27,6 +27,9 @@ _WANTS_ASSISTANT = re.compile(
     r"|(?:previous|last|earlier) (?:chat|conversation)|(?:the )?assistant)\b"
     r"|(?<![和跟给对向与诉])你(?:(?:曾经?|之前|上次|当时)(?:给|告诉|推荐|建议|说|提|教|[和跟向]我)|.{1,5}过)"
 )
+_LOOKS_BACK = re.compile(
+    r"\b(?:did|was|were|had|said|told|happened|mentioned|discussed|talked|yesterday|last)\b|[了过曾昨]|上周"
+)
 _ASKING_TERMS = frozenset(terms("recommend suggest suggestion advice tips ideas help best good please"))
 _STOP_CHARACTER = f"[{''.join(STOP_CHARACTERS)}]"
 _INSIDE_A_WORD = re.compile(f"(?<!{_STOP_CHARACTER})[{UNSPACED}](?!{_STOP_CHARACTER})")
@@ -63,6 +66,11 @@ def read_question(query: str, speakers: Collection[int], today: date) -> Questio
     lowered = query.lower()
     wants_assistant = bool(_WANTS_ASSISTANT.search(lowered))
     wants_advice = not (wants_assistant or names) and bool(_WANTS_ADVICE.search(lowered))
+    # "What should I cook today?" does not ask what was said today.
+    if _LOOKS_BACK.search(lowered):
+        periods = named_periods(query, today)
+    else:
+        periods = [] if wants_advice else named_periods(query, None)
     found = list(dict.fromkeys(terms(text)))
     if wants_advice:
         found = [term for term in found if term not in _ASKING_TERMS] or found
@@ -74,7 +82,7 @@ def read_question(query: str, speakers: Collection[int], today: date) -> Questio
         firm_terms=len(firm),
         speakers=[hash_speaker(name) for name in names],
         speaker_terms=hash_terms(dict.fromkeys(terms(" ".join(names)))),
-        periods=named_periods(query, today),
+        periods=periods,
         wants_time=bool(_WANTS_TIME.search(lowered)),
         wants_number=bool(_WANTS_NUMBER.search(lowered)),
         wants_name=bool(_WANTS_NAME.search(lowered)),

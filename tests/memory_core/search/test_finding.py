@@ -153,3 +153,25 @@ def test_a_warm_search_reads_the_spaces_and_the_texts_and_nothing_else(
     find("dog")
     with django_assert_num_queries(4):  # The key and the state of the configuration come first.
         find("cello")
+
+
+def test_today_means_what_was_said_today_only_in_a_question_about_the_past(acme, find):
+    acme.bot.api.say("sam", "The printer is jammed")
+    assert find("What did I tell you today?") == ["The printer is jammed"]
+    assert find("What should I cook today?") == []
+
+
+def test_the_same_event_on_another_day_is_no_repeat(acme):
+    for day in (1, 2):
+        acme.bot.api.say("sam", "I ran today", thread=str(day), created_at=f"2026-01-0{day}T08:00:00Z")
+    found = acme.bot.api.post("/search", subject="sam", query="run", kinds=["message"], explain=True).json()
+    assert ["duplicate" in result["signals"] for result in found["results"]] == [False, False]
+
+
+def test_an_erased_subject_is_not_served_from_memory(acme, find):
+    acme.bot.api.say("sam", *FACTS)
+    assert find("cello")
+    acme.bot.api.post("/subjects/erase", subject="sam")
+    assert find("cello") == []
+    acme.bot.api.say("sam", "I sold the piano")
+    assert set(find("cello or piano")) == {"I sold the piano"}

@@ -2,6 +2,9 @@
 
 import pytest
 
+from governance.policies.setup import ensure_policy
+from tests.governance.policies.test_floor import go_live
+
 
 def post(player, text, thread="t1", **body):
     message = {"role": body.pop("role", "user"), "content": text} | body.pop("message", {})
@@ -70,3 +73,13 @@ def test_a_bad_filter_is_refused_by_name(acme, fields, field):
     response = acme.bot.api.post("/search", **{"subject": "sam", "query": "tea"} | fields)
     assert response.status_code == 400
     assert response.json()["errors"][0]["field"].startswith(field)
+
+
+def test_what_touches_a_forbidden_topic_is_left_out(acme, find):
+    acme.bot.api.say("sam", "My uncle talks about party politics", "My uncle had a party", "我叔叔喜欢赌博")
+    assert len(find("uncle 叔叔")) == 3
+    policy = ensure_policy(acme.admin.actor, acme.bot.agent)
+    go_live(
+        acme, policy, {"conduct": {"forbidden_topics": ["party politics", "赌博"]}}, agents=[acme.bot.agent]
+    )
+    assert find("uncle 叔叔") == ["My uncle had a party"]
