@@ -58,7 +58,7 @@ class Period:
 
 
 def named_periods(text: str, today: date | None) -> list[Period]:
-    """The first few days, months and years that the text names; with `today`, "yesterday" and the like too."""
+    """The first few days, months and years named; given `today`, "yesterday" and the like too."""
     rest = text.lower()
     periods = []
     for pattern in _WRITTEN if _MAY_BE_WRITTEN.search(rest) else ():

@@ -61,8 +61,8 @@ _TRAIT_PATTERNS = {
 }
 _TRAIT_HEAD = 600
 _SMALL_TALK = _vocabulary(
-    """hi hello hey ok okay yes yeah yep no nope sure thanks thank lot much great good nice cool fine got noted
-    welcome bye goodbye morning evening please sounds right alright understood"""
+    """hi hello hey ok okay yes yeah yep no nope sure thanks thank lot much great good nice cool fine got
+    noted welcome bye goodbye morning evening please sounds right alright understood"""
 )
 _FILLERS = _vocabulary("a an the really very just so please also well oh um indeed actually")
 
