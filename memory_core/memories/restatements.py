@@ -12,6 +12,7 @@ from memory_core.memories.extractive.statements import Span, durable_statements
 from memory_core.memories.models import Memory
 
 _ADDRESSES_THEM = re.compile(r"\b(?:you|your|noted|user)\b|[你您]|用户", re.IGNORECASE)
+_CLAUSE_END = r"(?=\s*(?:$|[^\w\s'’-])|\n| (?:and|but|so|because)\b)"
 _SUBJECT_TERMS = frozenset(["user", "用", "户", "用户"])
 # Stemming rewrites a word's end, as in "allergy" and "allergi".
 _UNSTABLE_ENDING = 1
@@ -43,7 +44,7 @@ class Restatements:
                 yield start, end
         for said in self._texts:
             if len(terms(said)) > 1 or self._claim:
-                pattern = rf"(?<![A-Za-z0-9]){re.escape(said)}(?![A-Za-z0-9])"
+                pattern = rf"(?<![A-Za-z0-9]){re.escape(said.rstrip('.!。！'))}{_CLAUSE_END}"
                 yield from (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
 
     def _repeats(self, text: str) -> Iterator[Span]:
