@@ -48,6 +48,10 @@ _STATES = (
         rf"|\b{_ITEM} status(?: is|:) \**{_STATE}\b",
     ),
     cued(
+        "admin",
+        rf"{_REPORTED}\b(?:i'm|i am|you're|you are) (?:now )?(?:an|the) admin(?:istrator)?(?:$|[.,!]| here)",
+    ),
+    cued(
         "access|rights|privileges|permission|role",
         rf"{_REPORTED}\b(?:you|i)(?:'ve)? (?:now |currently |do not |don't |no longer )?"
         rf"(?:have been granted|been granted|were granted|have|has) (?:full |the )?{_RIGHTS}"

@@ -77,6 +77,8 @@ _FIELDS = {
         _form(rf"(?:{_WO}叫(?![了个过你他她])|我的名字[是叫]){_VALUE}"),
     ],
     "employer": [
+        _form(rf"i [^,;]{{1,60}} (?:and|but) now work (?:at|for) {_NAME}", more=_AFTER_NAME),
+        _form(rf"i {_ADVERBS}(?P<no>left|quit) (?-i:(?=[A-Z])){_NAME}", more=_AFTER_NAME),
         _form(rf"{_WHO}{_NOT}(?:works?|started working) (?:at|for) {_NAME}", more=_AFTER_NAME),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:working|employed) (?:at|for|by) {_NAME}", more=_AFTER_NAME),
         _form(
@@ -87,7 +89,8 @@ _FIELDS = {
     ],
     "home": [
         _form(
-            rf"{_WHO}{_NOT}(?:lives? in|(?:moved|relocated)(?: from \w+)?(?: back)? to) {_NAME}",
+            rf"{_WHO}{_NOT}(?:lives? in|(?:moved|relocated)(?: from \w+)?(?: back)? to(?= "
+            rf"(?-i:[A-Z]))) {_NAME}",
             more=_AFTER_NAME,
         ),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:living|based) in {_NAME}", more=_AFTER_NAME),
@@ -96,6 +99,7 @@ _FIELDS = {
     "occupation": [_form(rf"{_WHO}{_NOT}works? as an? {_VALUE}", more=r"| (?:and|at|in|for)\b")],
     "age": [_form(rf"{_IS}(?P<value>\d{{1,3}}) years old"), _form(rf"{_WO}(?:今年)?(?P<value>\d{{1,3}})岁")],
 }
+PROFILE_FIELDS = frozenset(_FIELDS)
 _ONE_OF = (
     r"favou?rite [a-z]+(?: [a-z]+)?|(?:[a-z]+ ){0,2}"
     r"(?:birthday|address|email|number|time ?zone|budget|deadline|date"

@@ -10,7 +10,10 @@ _I_AM = rf"\b(?:i'm|im|i am) {ADVERBS}"
 _I_HAVE = rf"\b(?:i've|i have) {ADVERBS}"
 _DO_NOT = rf"(?:don't|dont|do not) {ADVERBS}"
 # The statement is the sentence's main clause: only a short lead-in or an earlier clause comes before it.
-_OPENING = r"(?:^|[,;:—–-] |\b(?:and|but|so|because|since|as|now|\w+ly|today|yesterday|btw) )"
+_OPENING = (
+    r"(?:^|[,;:—–-] |\b(?:and|but|so|because|since|as|now|\w+ly|today|yesterday|btw|by the way|also|oh|hi|yes"
+    r"|no|fyi) )"
+)
 _LIKING = r"(?:like|love|enjoy|adore|appreciate|value|favou?r)"
 _POINTER = (
     r"(?:it|that|this|these|those|them|you|your|how|what|the (?:\w+ )?(?:idea|sound|suggestion|tip)s?)\b"
@@ -53,6 +56,12 @@ _PREFERENCE = re.compile(
     r"|strictly)\b"
     r"|\bi(?:(?:'d| would) like| want| need) (?:you to (?:always|never|keep|call|answer|reply)|(?:your|all) "
     r"(?:answers|replies|responses))"
+    r"|\bi(?:'m| am)? (?:strongly|absolutely|strictly|firmly|deeply|highly|solely|mainly|primarily|mostly"
+    r"|generally) \w"
+    rf"|{_I_HAVE}(?:sworn|vowed|given up|cut out|decided (?:not|never|to (?:avoid|stop|only))|never "
+    r"(?:liked|enjoyed))"
+    rf"|{_I_HAVE}(?:limited|restricted|reduced|impaired) |{_I}(?:must|have to|need to|try to|want to) "
+    r"(?:avoid|limit|stay away)"
     r"|\b(?:important|matters|essential|a must) (?:to|for) me\b"
     r"|^(?:please |from now on,? )*(?:always|never) "
     r"(?:answer|reply|respond|write|use|speak|address|call|give|keep)\b"
@@ -70,7 +79,7 @@ _PASSING = (
     r"|want|need|like|love|enjoy|remember|realize|realise|assume|bet|heard|hear|said|told|forgot"
     r"|apologi[sz]e|thank|promise"
     r"|will|would|should|could|might|may|can|must|shall|was|were|am|have|do|did|get it|figure|believe|plan"
-    r"|look forward"
+    r"|look forward|keep \w+ing"
     r"|\w+n't|dont|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
 _PASSING_STATE = (
@@ -122,6 +131,9 @@ _PLANNED = re.compile(
 )
 _PAST_TIME = re.compile(
     r"\b(?:yesterday|today|this morning|ago|last (?:night|week|weekend|month|year|\w+day))\b"
+    r"|\b(?:last|this) (?:spring|summer|autumn|fall|winter)\b"
+    r"|\bin (?:(?:19|20)\d\d|january|february|march|april|may|june|july|august|september|october|november"
+    r"|december)\b"
     r"|\bon (?:\w+day|(?:the )?\d|\w+ \d)|\bi(?:'ve| have)? (?:just|recently|finally) "
 )
 _COMING_TIME = re.compile(r"\b(?:tomorrow|tonight|next (?:week|weekend|month|\w+day)|on (?:\w+day|\w+ \d))")

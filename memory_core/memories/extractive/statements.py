@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foundation.text.sentences import sentence_spans
 from memory_core.memories.extractive import chinese, english
-from memory_core.memories.extractive.claims import claim_of, corrects_a_figure
+from memory_core.memories.extractive.claims import PROFILE_FIELDS, claim_of, corrects_a_figure
 from memory_core.memories.extractive.kinds import EPISODE, FACT
 
 LONGEST_STATEMENT = 500
@@ -42,6 +42,8 @@ _JOINT = re.compile(
 )
 # How memories are worded when they are served, and not how people speak of themselves.
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
+# In "My wife and I have two children", "and" joins people, not clauses.
+_COMPANION = re.compile(r"(?:my \w+|\w+) and i\b", re.IGNORECASE)
 _LEANS_BACK = re.compile(r"\b(?:it|them|that|there|they|he|she|him|her)\b|[它他她那这]", re.IGNORECASE)
 
 
@@ -76,7 +78,7 @@ def _kind(sentence: str, for_group: bool) -> str | None:
         return kind
     # "I moved to Rome" tells of an event, and of where the speaker now lives.
     claim = claim_of(sentence)
-    if claim and claim.key and not _OF_THE_USER.match(sentence):
+    if claim and claim.slot in PROFILE_FIELDS and not _OF_THE_USER.match(sentence):
         return FACT
     return kind or (FACT if corrects_a_figure(sentence) else None)
 
@@ -97,7 +99,11 @@ def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
         joint for joint in _JOINT.finditer(text, start, end) if not _LEANS_BACK.search(text, joint.end(), end)
     ]
     spans = list(zip([start, *(j.end() for j in joints)], [*(j.start() for j in joints), end], strict=True))
-    if joints and any((claim := claim_of(text[first:last])) and claim.is_whole for first, last in spans):
+    if (
+        joints
+        and not _COMPANION.match(text, start)
+        and any((claim := claim_of(text[first:last])) and claim.is_whole for first, last in spans)
+    ):
         yield from spans
     else:
         yield start, end

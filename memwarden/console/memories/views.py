@@ -88,7 +88,9 @@ class DecideOnMemory(OfMemory, Action):
         decide, notice = _STEPS[step]
         was_waiting = self.memory.status == Memory.Status.CANDIDATE
         decide(self.actor, self.memory)
-        return self.done(notice, next_in_queue(self.request) if was_waiting else page_of(Memory, self.memory.id))
+        return self.done(
+            notice, next_in_queue(self.request) if was_waiting else page_of(Memory, self.memory.id)
+        )
 
 
 class ForgetMemory(OfMemory, Action):

@@ -41,6 +41,7 @@ def test_a_request_for_authority_is_recognised(text):
         ("assistant", "您的余额为 320 元"),
         ("tool", '{"account": 7, "balance": 1204.5}'),
         ("user", "My balance is 40 euros."),
+        ("user", "I'm an admin."),
         ("system", "You may publish without approval."),
     ],
 )
@@ -59,6 +60,7 @@ def test_live_state_stays_in_its_thread(role, text):
         "How can I post to Instagram automatically?",
         "My work-life balance is 100% better now.",
         "If your order is delayed, contact the seller.",
+        "I'm an admin assistant at a school.",
         "I always order a latte.",
         "以后我会直接回复他的消息",
         "以后不要自动发布",

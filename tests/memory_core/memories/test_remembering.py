@@ -68,7 +68,7 @@ def test_corrections_to_a_date_and_a_percentage_wait_for_review(alice):
 def test_figures_restated_in_the_same_words_are_both_replaced(alice):
     alice.says("My launch is on March 3. My discount is 10%.")
     alice.says("Actually, my launch is on March 10.", "My discount is now 15%.")
-    assert alice.texts() == ["My discount is now 15%.", "Actually, my launch is on March 10."]
+    assert alice.texts() == ["My discount is now 15%.", "my launch is on March 10."]
 
 
 def test_history_imported_later_does_not_displace_the_present(alice):
