@@ -24,7 +24,8 @@ from memory_core.summaries.withdrawal import outdate_summaries
 from memory_core.threads.models import Message
 from memory_core.topics.triggers import memories_changed, withdraw_sources
 
-Status, Ending = Memory.Status, Memory.Ending
+Status = Memory.Status
+Ending = Memory.Ending
 
 _RECENT_ENOUGH_TO_CORRECT = 200
 _CHANGING_FIELDS = [

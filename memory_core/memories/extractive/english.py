@@ -107,6 +107,7 @@ _FACT = re.compile(
     r"|my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog)\w*)(?:[\w'-]+ ){1,4}"
     r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't"
     r"|needs)\b"
+    r"(?! (?:still )?(?:broken|down|slow|stuck|failing|crashing|not working|work)\b)"
     r"|(?:please |you can |just )?call me \w|my name's|as an? [\w -]{3,40}, i\b)"
     r"|^(?:please )?(?:remember|note|keep in mind)(?: that|:) "
 )

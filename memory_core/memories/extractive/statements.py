@@ -68,7 +68,7 @@ def own_words(text: str) -> str:
 
 
 def is_meant(sentence: str) -> bool:
-    return (chinese if _HAN.search(sentence) else english).is_meant(sentence)
+    return english.is_meant(sentence) and chinese.is_meant(sentence)
 
 
 def _kind(sentence: str, for_group: bool) -> str | None:

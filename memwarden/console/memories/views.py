@@ -65,8 +65,8 @@ class MemoryPage(OfMemory, Page):
             "history": history_of(memory),
             "use": use_of([memory])[memory.id],
             "runs": runs_serving([memory]).only("created_at", "query").order_by("-created_at")[:_RUNS_SHOWN],
-            "generation": Generation.objects.filter(id__in=[memory.generation_id]).first(),
-            "key": Key.objects.filter(id__in=[memory.creator_key_id]).first(),
+            "generation": memory.generation_id and Generation.objects.filter(id=memory.generation_id).first(),
+            "key": memory.creator_key_id and Key.objects.filter(id=memory.creator_key_id).first(),
         }
 
 
