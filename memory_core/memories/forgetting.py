@@ -1,6 +1,7 @@
 """Forgetting a memory: it, the words that it came from and all that was built on it go in one transaction."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from uuid import UUID
 
 from django.db.models import Q
@@ -12,6 +13,7 @@ from foundation.errors import NotFound
 from foundation.spaces.models import Space
 from foundation.spaces.personal import words_withdrawn
 from foundation.spaces.scope import lock_space
+from foundation.text.json_strings import map_strings
 from memory_core.memories.decisions import reread
 from memory_core.memories.extractive.statements import Span
 from memory_core.memories.models import Memory, Source
@@ -33,7 +35,7 @@ def forget_memory(actor: Actor, memory: Memory) -> None:
         reread(memory)
         doomed = _with_its_other_forms(memory)
         ids = [each.id for each in doomed]
-        spans = _spans_that_say(space, doomed)
+        spans = _trace(space, doomed)
         withdraw_sources(space, ids, forget=True)
         Source.objects.filter(memory__in=ids).delete()
         _remove_words(space, spans)
@@ -60,7 +62,8 @@ def _with_its_other_forms(memory: Memory) -> list[Memory]:
     return list(found.values())
 
 
-def _spans_that_say(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
+def _trace(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
+    """The messages that say them, with the spans of text that do. Tool calls are cleared on the way."""
     spans: dict[UUID, list[Span]] = defaultdict(list)
     for memory in memories:
         said = []
@@ -71,7 +74,18 @@ def _spans_that_say(space: Space, memories: list[Memory]) -> dict[UUID, list[Spa
         for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
             if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
                 spans[message.id] += found
+        for message_id in _clear_tool_calls(space, restatements):
+            spans.setdefault(message_id, [])
     return {message_id: _merged(found) for message_id, found in spans.items()}
+
+
+def _clear_tool_calls(space: Space, restatements: Restatements) -> Iterator[UUID]:
+    """An agent that takes notes passes the subject's words to a tool. Gives the messages that changed."""
+    for message in Message.objects.filter(restatements.narrowing("tool_calls"), space=space):
+        cleared = map_strings(message.tool_calls, restatements.without_copies)
+        if cleared != message.tool_calls:
+            Message.objects.filter(id=message.id).update(tool_calls=cleared)
+            yield message.id
 
 
 def _merged(spans: list[Span]) -> list[Span]:

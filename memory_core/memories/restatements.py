@@ -36,12 +36,17 @@ class Restatements:
         return found
 
     def spans_in(self, text: str, *, by_agent: bool) -> list[Span]:
-        return sorted({*self._copies(text), *(self._echoes(text) if by_agent else self._repeats(text))})
+        sentences = (
+            span for span in sentence_spans(text) if wording_of(text[slice(*span)]) in self._wordings
+        )
+        return [*sentences, *self._copies(text), *(self._echoes(text) if by_agent else self._repeats(text))]
+
+    def without_copies(self, text: str) -> str:
+        for start, end in self._copies(text):
+            text = text[:start] + " " * (end - start) + text[end:]
+        return text
 
     def _copies(self, text: str) -> Iterator[Span]:
-        for start, end in sentence_spans(text):
-            if wording_of(text[start:end]) in self._wordings:
-                yield start, end
         for said in self._texts:
             if len(terms(said)) > 1 or self._claim:
                 pattern = rf"(?<![A-Za-z0-9]){re.escape(said.rstrip('.!。！'))}{_CLAUSE_END}"

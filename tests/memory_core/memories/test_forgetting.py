@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.apps import apps
 from django.db.models import TextField
@@ -98,3 +100,14 @@ def test_a_batch_read_before_a_memory_was_forgotten_is_not_stored(alice):
     assert extraction.is_unchanged(batch)
     forget(alice, "tea")
     assert not extraction.is_unchanged(batch)
+
+
+def test_a_tool_call_that_quotes_the_memory_loses_those_words_and_stays_json(alice):
+    arguments = json.dumps({"note": "I am allergic to peanuts", "folder": "health"})
+    call = {"id": "c1", "type": "function", "function": {"name": "take_note", "arguments": arguments}}
+    alice.says("I am allergic to peanuts.")
+    alice.says(None, role="assistant", tool_calls=[call])
+    forget(alice, "peanuts")
+    assert columns_holding("peanuts") == []
+    [kept] = Message.objects.get(role="assistant").tool_calls
+    assert json.loads(kept["function"]["arguments"])["folder"] == "health"

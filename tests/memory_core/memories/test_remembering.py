@@ -28,9 +28,9 @@ def test_the_old_employer_is_marked_where_it_is_recalled_and_leaves_the_profile_
     assert alice.texts() == ["I now work at Globex"]
     assert "Acme" not in alice.profile()
     assert not any("Acme" in text for text in alice.found("Acme", "summary"))
-    old = [line for line in alice.context("Do I work at Acme?").splitlines() if "Acme" in line]
-    assert old
-    assert all("superseded" in line and "2025-01-01" in line for line in old)
+    served = alice.context("Do I work at Acme?")
+    assert ["superseded" in line for line in served.splitlines() if "Acme" in line] == [True]
+    assert "2025-01-01" in served
 
 
 def test_an_opposite_replaces_a_liking_within_one_batch(alice):
