@@ -10,7 +10,7 @@ from governance.drift.findings import summary
 from governance.drift.models import Alert
 from governance.drift.style import Finding
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import ForAgent
+from memwarden.serving.inputs import ForAgent
 
 
 class AlertsQuery(ForAgent, Paged):

@@ -18,7 +18,7 @@ from governance.policies.models import Policy
 from governance.policies.setup import team_policy
 from governance.rollouts.models import Rollout
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import Count, ForAgent, JsonObject, Label, Text
+from memwarden.serving.inputs import Count, ForAgent, JsonObject, Label, Text
 
 Percent = Annotated[int, Field(ge=0, le=100, description="0 is shadow; 100 for every agent is live.")]
 Seen = Annotated[

@@ -8,8 +8,8 @@ from foundation.access.actors import ADMINS, PEOPLE, Actor
 from foundation.errors import Invalid, NotFound
 from foundation.tenants.models import Agent, Team
 from memwarden.api.endpoint import Endpoint, Page, operation
-from memwarden.api.inputs import Count, Input, Label
 from memwarden.api.prompts import OfStage, StageName
+from memwarden.serving.inputs import Count, Input, Label
 from prompts_registry import prompts
 from prompts_registry.models import Binding, Prompt
 from prompts_registry.resolver import resolve

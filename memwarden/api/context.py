@@ -9,9 +9,9 @@ from foundation.errors import Invalid
 from governance.runs.models import Run
 from governance.runs.violations import Violation
 from memwarden.api.endpoint import Endpoint, operation
-from memwarden.api.inputs import Input, Label, MaybeAbout, Name, Text, Words
 from memwarden.serving.context import assemble_context
 from memwarden.serving.framing import TOKENS_PER_MESSAGE
+from memwarden.serving.inputs import Input, Label, MaybeAbout, Name, Text, Words
 from memwarden.serving.outcomes import check
 
 

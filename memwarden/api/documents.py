@@ -11,7 +11,7 @@ from foundation.tenants.models import Agent, Team
 from memory_core.documents.library import live_documents, put_document, remove_document
 from memory_core.documents.models import DocumentVersion
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import ForAgent, JsonObject, Label, Moment, Name
+from memwarden.serving.inputs import ForAgent, JsonObject, Label, Moment, Name
 
 
 class NewDocument(ForAgent):

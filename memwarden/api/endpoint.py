@@ -30,9 +30,9 @@ from foundation.access.keys import authenticate
 from foundation.errors import Invalid
 from foundation.tenants.current import use_tenant
 from memwarden.api import idempotency
-from memwarden.api.inputs import Input, read_body, read_query
 from memwarden.api.openapi import described
 from memwarden.api.problems import problem_for
+from memwarden.serving.inputs import Input, read_body, read_query
 
 Item = TypeVar("Item")
 Handler = Callable[..., Any]

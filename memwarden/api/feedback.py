@@ -12,7 +12,7 @@ from governance.feedback.models import Feedback
 from governance.feedback.recording import record_feedback
 from governance.runs.models import Run
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import ForAgent, Label, MaybeAbout, Moment, Name, Text
+from memwarden.serving.inputs import ForAgent, Label, MaybeAbout, Moment, Name, Text
 
 Verdict = Literal["approved", "edited", "rejected"]
 

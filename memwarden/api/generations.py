@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from foundation.access.actors import PEOPLE, Actor
 from foundation.audit.caching import configuration_as_of_now
 from memwarden.api.endpoint import Endpoint, Page, operation
-from memwarden.api.inputs import Input, Label, Moment, Name
 from memwarden.api.prompts import OfStage
+from memwarden.serving.inputs import Input, Label, Moment, Name
 from memwarden.workflows.provenance import trace
 from prompts_registry.models import Generation
 from prompts_registry.outdated import is_outdated

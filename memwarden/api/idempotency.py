@@ -13,8 +13,8 @@ from foundation.access.actors import Actor
 from foundation.errors import Conflict, Invalid
 from foundation.spaces.models import Space
 from foundation.spaces.scope import find_space
-from memwarden.api.inputs import MaybeAbout
 from memwarden.api.models import StoredAnswer
+from memwarden.serving.inputs import MaybeAbout
 
 HEADER = "Idempotency-Key"
 MOST_KEY_CHARACTERS = 255

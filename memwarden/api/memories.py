@@ -16,7 +16,7 @@ from memory_core.memories.models import LONGEST_KEY, LONGEST_MEMORY, Memory, Sou
 from memory_core.memories.reading import Use, having_status, history_of, sources_of, use_of, valid_at
 from memory_core.memories.writing import write_memory
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import About, Input, Label, Moment
+from memwarden.serving.inputs import About, Input, Label, Moment
 
 Kind = Literal["fact", "preference", "episode"]
 Statement = Annotated[str, Field(min_length=1, max_length=LONGEST_MEMORY)]

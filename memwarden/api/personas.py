@@ -8,7 +8,7 @@ from governance.personas.document import PersonaDocument
 from governance.personas.models import Persona
 from memwarden.api.authored import routes_of
 from memwarden.api.endpoint import Endpoint, operation
-from memwarden.api.inputs import ForAgent
+from memwarden.serving.inputs import ForAgent
 
 
 class LivePersona(BaseModel):

@@ -9,7 +9,7 @@ from governance.policies.models import Policy, PolicyVersion
 from governance.policies.serving import policy_in_force
 from memwarden.api.authored import routes_of
 from memwarden.api.endpoint import Endpoint, operation
-from memwarden.api.inputs import ForAgent
+from memwarden.serving.inputs import ForAgent
 
 
 class LivePolicy(BaseModel):

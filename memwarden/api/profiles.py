@@ -16,7 +16,7 @@ from memory_core.profiles.models import Profile, ProfileVersion
 from memory_core.topics.models import TopicVersion
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
 from memwarden.api.generations import Reference
-from memwarden.api.inputs import About, Count, ForAgent, Input, Text
+from memwarden.serving.inputs import About, Count, ForAgent, Input, Text
 from memwarden.workflows.rebuilding import consolidate
 from prompts_registry.lineage import sources_of
 from prompts_registry.outdated import is_outdated

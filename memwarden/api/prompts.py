@@ -10,7 +10,7 @@ from foundation.access.actors import ADMINS, PEOPLE, Actor
 from foundation.errors import NotFound
 from foundation.spaces.scope import find_space
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import About, Count, Input, Label, Text
+from memwarden.serving.inputs import About, Count, Input, Label, Text
 from prompts_registry import prompts
 from prompts_registry.generation import can_run
 from prompts_registry.models import LONGEST_PROMPT, Prompt, PromptVersion

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from foundation.access.actors import ADMINS, PEOPLE, Actor
 from foundation.tenants.models import Agent
 from memwarden.api.endpoint import Endpoint, Page, operation
-from memwarden.api.inputs import ForAgent
+from memwarden.serving.inputs import ForAgent
 from memwarden.workflows import rebuilding
 
 

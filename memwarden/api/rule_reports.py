@@ -15,7 +15,7 @@ from governance.rules.replay import replay
 from governance.rules.voting import votes_on
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
 from memwarden.api.feedback import FeedbackAnswer
-from memwarden.api.inputs import ForAgent
+from memwarden.serving.inputs import ForAgent
 
 
 class Vote(BaseModel):

@@ -17,7 +17,7 @@ from governance.rules.explanations import still_needed
 from governance.rules.models import Rule, Status, readable_rules
 from governance.rules.serving import reaching
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import About, Count, ForAgent, Input, Label, MaybeAbout, Moment, Text, Words
+from memwarden.serving.inputs import About, Count, ForAgent, Input, Label, MaybeAbout, Moment, Text, Words
 
 Risk = Literal["low", "high"]
 WideLevel = Literal["agent", "team", "tenant"]

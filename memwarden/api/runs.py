@@ -10,8 +10,8 @@ from governance.runs.models import Outcome, Run
 from governance.runs.violations import Violation
 from memwarden.api.context import Usage
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
-from memwarden.api.inputs import Input, Json, JsonObject, MaybeAbout, Name, Text
 from memwarden.serving.diff import Difference, diff_runs
+from memwarden.serving.inputs import Input, Json, JsonObject, MaybeAbout, Name, Text
 from memwarden.serving.outcomes import record_outcome
 from memwarden.serving.pieces import Piece
 from memwarden.serving.rebuild import find_run, rebuild

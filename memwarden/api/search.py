@@ -12,7 +12,7 @@ from memory_core.search.finding import Filters, Hit, search
 from memory_core.search.space_index import KINDS
 from memory_core.threads.posting import find_thread
 from memwarden.api.endpoint import Endpoint, operation
-from memwarden.api.inputs import JsonObject, Label, MaybeAbout, Moment, Name, Words
+from memwarden.serving.inputs import JsonObject, Label, MaybeAbout, Moment, Name, Words
 
 Kind = Literal["message", "memory", "summary", "topic", "document"]
 

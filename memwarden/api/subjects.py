@@ -9,7 +9,7 @@ from foundation.access.actors import EVERYONE, Actor
 from foundation.spaces.scope import Subject
 from foundation.tenants.models import Agent
 from memwarden.api.endpoint import Endpoint, operation
-from memwarden.api.inputs import About
+from memwarden.serving.inputs import About
 from memwarden.workflows.erasure import ERASERS, erase_subject
 from memwarden.workflows.export import export_subject
 from memwarden.workflows.models import Erasure
