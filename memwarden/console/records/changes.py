@@ -1,4 +1,9 @@
-"""The audit entries that changed how one agent behaves."""
+"""What changed how one agent behaves."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -7,10 +12,14 @@ from foundation.tenants.models import Agent
 from governance.personas.models import Persona
 from governance.policies.models import Policy
 from governance.rollouts.models import Rollout
+from governance.rules.models import Rule
+from governance.rules.reach import targets_of
+from governance.runs.models import Run
 from prompts_registry.models import Binding, Level
 
 # What changes the served text. Drafts and approvals change nothing until they are rolled out.
-SERVED = ["published", "rolled_back", "withdrawn", "activated", "retired"]
+SERVED = ["published", "rolled_back", "withdrawn", "activated", "retired", "returned"]
+RUNS_READ_FOR_MODELS = 1000
 
 
 def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
@@ -18,8 +27,10 @@ def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
     own = Q(agent=agent) | Q(team=agent.team_id)
     heads = Q(target_id__in=Persona.objects.filter(agent=agent).values("id"))
     heads |= Q(target_id__in=Policy.objects.filter(own).values("id"))
-    bound = Binding.objects.filter(own | Q(level=Level.INSTANCE)).values("prompt")
     rolled_out = Rollout.objects.filter(heads).values("id")
+    reaching = Q(agent=agent) | Q(current__target_id__in=targets_of(agent).values())
+    heads |= Q(target_id__in=Rule.objects.filter(reaching).values("id"))
+    bound = Binding.objects.filter(own | Q(level=Level.INSTANCE)).values("prompt")
     binding_reaches = Q(agent=agent) | Q(details__team=str(agent.team_id)) | Q(details__level=Level.INSTANCE)
     return (
         AuditEntry.objects.filter(
@@ -33,3 +44,22 @@ def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
         .select_related("user")
         .order_by("-number")
     )
+
+
+@dataclass(frozen=True)
+class ModelChange:
+    when: datetime
+    run_id: UUID
+    before: str
+    after: str
+
+
+def model_changes(agent: Agent) -> list[ModelChange]:
+    """Newest first. The agent chooses its model, so a change shows only in the outcomes that it reports."""
+    latest = Run.objects.filter(agent=agent).order_by("-created_at")[:RUNS_READ_FOR_MODELS]
+    reported = [row for row in latest.values_list("created_at", "id", "outcome__model") if row[2]]
+    return [
+        ModelChange(when, run_id, before, after)
+        for (when, run_id, after), (_, _, before) in pairwise(reported)
+        if before != after
+    ]

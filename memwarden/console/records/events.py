@@ -22,7 +22,9 @@ THINGS = {
     "agent": _("Agent"),
     "alert": _("Alert"),
     "binding": _("Binding"),
+    "doctrine": _("Doctrine"),
     "document": _("Document"),
+    "erasure": _("Erasure"),
     "job": _("Job"),
     "key": _("Key"),
     "member": _("Member"),
@@ -50,6 +52,9 @@ STEPS = {
     "ended": pgettext_lazy("audit", "ended"),
     "erased": pgettext_lazy("audit", "erased"),
     "exported": pgettext_lazy("audit", "exported"),
+    "finished": pgettext_lazy("audit", "finished"),
+    "raised": pgettext_lazy("audit", "raised"),
+    "returned": pgettext_lazy("audit", "returned for review"),
     "forgotten": pgettext_lazy("audit", "forgotten"),
     "issued": pgettext_lazy("audit", "issued"),
     "merged": pgettext_lazy("audit", "merged"),
@@ -141,7 +146,9 @@ def _rows(targets: Iterable[tuple[str, UUID]]) -> dict[UUID, Any]:
         ids[apps.get_model(kind)].append(target_id)
     found: dict[UUID, Any] = {}
     for model in ids:
-        named_by = [f.name for f in model._meta.concrete_fields if f.name in ("agent", "team", "user")]
+        named_by = [
+            f.name for f in model._meta.concrete_fields if f.name in ("agent", "team", "user", "current")
+        ]
         found |= model._default_manager.select_related(*named_by or ["tenant"]).in_bulk(ids[model])
     return found
 

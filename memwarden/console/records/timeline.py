@@ -5,10 +5,12 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from foundation.tenants.models import Agent
-from memwarden.console.records.changes import changes_to
+from memwarden.console.records.changes import changes_to, model_changes
 from memwarden.console.records.events import events
 from memwarden.console.shell.pages import Page
 from memwarden.console.shell.paging import paged
+
+MOST_MODEL_CHANGES = 20
 
 
 class Timeline(Page):
@@ -21,4 +23,5 @@ class Timeline(Page):
 
     def context(self) -> dict[str, Any]:
         sheet = paged(self.request, changes_to(self.agent))
-        return {"agent": self.agent, "sheet": sheet, "events": events(sheet.rows)}
+        models = model_changes(self.agent)[:MOST_MODEL_CHANGES]
+        return {"agent": self.agent, "sheet": sheet, "events": events(sheet.rows), "models": models}

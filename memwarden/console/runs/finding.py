@@ -1,0 +1,75 @@
+"""Finding runs by agent, subject, thread, time or words."""
+
+from datetime import timedelta
+from typing import Any
+
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from foundation.spaces.models import Space
+from governance.runs.models import Run
+from memory_core.threads.models import Thread
+from memwarden.console.shell.forms import Narrowing, agent_field
+from memwarden.console.shell.pages import Page
+from memwarden.console.shell.paging import paged
+
+RECALLED_NOTHING = Q(slot_tokens__memories=0, slot_tokens__documents=0)
+ONLY = {
+    "cut": (_("Cut to fit the budget"), Q(cut_count__gt=0)),
+    "empty": (_("Recalled nothing"), RECALLED_NOTHING),
+    "judged": (_("With feedback"), Q(id__in=Run.objects.filter(feedback__isnull=False).values("id"))),
+    "failed": (_("Failed"), Q(outcome__status="failed")),
+    "violating": (_("Broke a rule or the policy"), Q(outcome__violations__0__isnull=False)),
+}
+
+
+class RunFilter(Narrowing):
+    q = forms.CharField(
+        label=_("Words"),
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"placeholder": _("In the query or the output"), "data-key": "/"}),
+    )
+    agent = agent_field(required=False)
+    subject = forms.CharField(label=_("Subject"), required=False, widget=forms.TextInput({"size": 12}))
+    thread_name = forms.CharField(label=_("Thread"), required=False, widget=forms.TextInput({"size": 12}))
+    since = forms.DateTimeField(label=_("From"), required=False, widget=forms.DateInput)
+    until = forms.DateTimeField(label=_("Until"), required=False, widget=forms.DateInput)
+    only = forms.ChoiceField(
+        label=_("Show"),
+        required=False,
+        choices=[("", _("All runs")), *((name, label) for name, (label, _test) in ONLY.items())],
+    )
+    space = forms.UUIDField(required=False, widget=forms.HiddenInput)
+    thread = forms.UUIDField(required=False, widget=forms.HiddenInput)
+
+    def runs(self) -> QuerySet[Run]:
+        runs = Run.objects.filter(space__erased_at=None)
+        for name, lookup in [("agent", "agent"), ("space", "space"), ("thread", "thread_id")]:
+            if value := self.chosen(name):
+                runs = runs.filter(**{lookup: value})
+        if subject := self.chosen("subject"):
+            runs = runs.filter(space__in=Space.objects.filter(subject=subject))
+        if name := self.chosen("thread_name"):
+            runs = runs.filter(thread_id__in=Thread.objects.filter(name=name).values("id"))
+        if since := self.chosen("since"):
+            runs = runs.filter(created_at__gte=since)
+        if (until := self.chosen("until")) and until.year < until.max.year:
+            runs = runs.filter(created_at__lt=until + timedelta(days=1))
+        if only := self.chosen("only"):
+            runs = runs.filter(ONLY[only][1])
+        for word in self.chosen("q").split():
+            runs = runs.filter(Q(query__icontains=word) | Q(outcome__output__icontains=word))
+        # Both are newest first; each is the order that an index already has.
+        return runs.order_by("-created_at" if self.chosen("agent") or self.chosen("space") else "-id")
+
+
+class RunList(Page):
+    template_name = "console/runs/list.html"
+    title = _("Runs")
+
+    def context(self) -> dict[str, Any]:
+        narrowing = RunFilter(self.request.GET)
+        runs = narrowing.runs().select_related("agent", "space", "outcome").defer("manifest")
+        return {"narrowing": narrowing, "sheet": paged(self.request, runs)}

@@ -1,0 +1,133 @@
+"""One run: the context as it was served, what it was made of, and what came of it."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponseBase
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+from foundation.errors import Invalid
+from foundation.spaces.scope import SpaceErased
+from governance.feedback.models import ActorRole, Feedback, Verdict
+from governance.feedback.recording import LONGEST_COMMENT, record_feedback
+from governance.rules.models import readable_rules
+from governance.runs.models import Outcome, Run
+from memory_core.threads.models import Message, Thread
+from memwarden.console.shell.forms import Form
+from memwarden.console.shell.items import Item
+from memwarden.console.shell.markup import label_for
+from memwarden.console.shell.pages import FormPage
+from memwarden.serving.pieces import SYSTEM_SLOTS, Piece
+from memwarden.serving.rebuild import find_run, rebuild
+
+RUNS: Any = reverse_lazy("admin:runs")
+SLOTS = {
+    "policy": _("Policy"),
+    "persona": _("Persona"),
+    "rules": _("Rules"),
+    "profile": _("Profile"),
+    "recent_turns": _("Recent turns"),
+    "tool_results": _("Tool results"),
+    "memories": _("Recalled"),
+    "documents": _("Documents"),
+    "episodes": _("Recent outputs"),
+    "query": _("Query"),
+    "framing": _("Framing"),
+}
+WHY_CHOSEN = dict.fromkeys(SYSTEM_SLOTS, _("In force")) | {
+    "recent_turns": _("Part of this thread"),
+    "tool_results": _("Part of this thread"),
+    "memories": _("Relevant to the query"),
+    "documents": _("Relevant to the query"),
+    "episodes": _("So as not to repeat it"),
+}
+WHY_CUT = {
+    "budget": _("No room in the budget"),
+    "duplicate": _("Already in the context"),
+    "unpaired": _("A tool call without its result"),
+}
+
+
+def served_context(run: Run) -> dict[str, Any]:
+    """What `console/runs/served.html` shows."""
+    snapshot = rebuild(run)
+    roles = dict(Message.Role.choices)
+    return {
+        "run": run,
+        "redacted": snapshot.redacted,
+        "chat": [(roles[message["role"]], message.get("content") or "") for message in snapshot.messages],
+        "slots": [(label, run.slot_tokens.get(slot, 0)) for slot, label in SLOTS.items()],
+        "chosen": [(_item(piece), piece, WHY_CHOSEN[piece.slot]) for piece in snapshot.served],
+        "cut": [(_item(piece), piece, WHY_CUT[piece.cut]) for piece in snapshot.cut],
+    }
+
+
+def _item(piece: Piece) -> Item:
+    text = None if piece.text is None else piece.excerpt
+    return Item(piece.kind, piece.id, text, piece.shown.said_at if piece.shown else None, piece.score)
+
+
+class FeedbackForm(Form):
+    verdict = forms.ChoiceField(label=_("Verdict"), choices=Verdict.choices, widget=forms.RadioSelect)
+    final = forms.CharField(
+        label=_("As it should have been"), required=False, max_length=200_000, widget=forms.Textarea
+    )
+    comment = forms.CharField(
+        label=_("Comment"),
+        required=False,
+        max_length=LONGEST_COMMENT,
+        widget=forms.Textarea,
+        help_text=_("An instruction, such as “Never use emojis”, proposes a rule."),
+    )
+
+
+class RunPage(FormPage):
+    template_name = "console/runs/run.html"
+    crumbs = [(_("Runs"), RUNS)]
+    form_class = FeedbackForm
+
+    def load(self, run_id: UUID) -> None:
+        self.run = find_run(self.actor, run_id)
+        self.outcome = Outcome.objects.filter(run=self.run).first()
+        self.title = _("A run of an erased subject") if self.run.space.erased_at else self.run.query[:100]
+
+    def form_arguments(self) -> dict[str, Any]:
+        return {"initial": {"final": self.outcome and self.outcome.output}}
+
+    def context(self) -> dict[str, Any]:
+        return served_context(self.run) | {
+            "outcome": self.outcome,
+            "violations": self._violations(),
+            "thread": Thread.objects.filter(id=self.run.thread_id).first() if self.run.thread_id else None,
+            "feedback": Feedback.objects.filter(run=self.run).order_by("id")[:50],
+        }
+
+    def _violations(self) -> list[tuple[Any, str]]:
+        found = self.outcome.violations if self.outcome else []
+        rules = readable_rules().filter(
+            id__in=[each["reference"] for each in found if each["source"] == "rule"]
+        )
+        of_policy = [label_for(each["reference"]) for each in found if each["source"] == "policy"]
+        return [*((rule, str(rule)) for rule in rules), *((None, name) for name in dict.fromkeys(of_policy))]
+
+    def perform(self, data: dict[str, Any]) -> HttpResponseBase:
+        if self.run.space.erased_at:
+            raise SpaceErased
+        output = self.outcome.output.replace("\r\n", "\n").strip() if self.outcome else ""
+        is_edited = data["final"] not in ("", output)
+        if data["verdict"] == Verdict.EDITED and not is_edited:
+            raise Invalid(str(_("Change the text, or choose another verdict.")), field="final")
+        if data["verdict"] != Verdict.EDITED and is_edited:
+            raise Invalid(str(_("You changed the text, so the verdict is “Edited”.")), field="verdict")
+        record_feedback(
+            self.actor,
+            self.run,
+            person=self.request.user.get_username(),
+            role=ActorRole.REVIEWER,
+            verdict=data["verdict"],
+            final=data["final"] if is_edited else "",
+            comment=data["comment"],
+        )
+        return self.done(_("Your feedback is recorded."), self.request.path)

@@ -1,0 +1,89 @@
+import pytest
+
+from foundation.spaces.models import Space
+from governance.feedback.models import Feedback
+from governance.runs.models import Outcome, Run
+from memory_core.threads.models import Message
+
+
+def turn(cast, subject, query, output="", model="small", **options):
+    run_id = cast.bot.api.post("/context", subject=subject, query=query, **options).json()["run_id"]
+    if output:
+        cast.bot.api.post(f"/runs/{run_id}/outcome", output=output, model=model)
+    return run_id
+
+
+@pytest.mark.parametrize(
+    "found_by", [{"subject": "alice"}, {"q": "latte"}, {"q": "oat"}, {"thread_name": "orders"}]
+)
+def test_runs_are_found_by_subject_thread_or_words(acme, found_by):
+    acme.bot.api.say("alice", "Hello", thread="orders")
+    wanted = turn(acme, "alice", "Which latte?", "One with oat milk.", thread="orders")
+    other = turn(acme, "bob", "Which tea?", "Sencha.")
+    page = acme.auditor.browser.get("/admin/runs/", found_by).text
+    assert (wanted in page, other in page) == (True, False)
+
+
+def test_a_period_includes_its_last_day(acme):
+    run_id = turn(acme, "alice", "Which latte?")
+    day = Run.objects.get().created_at.date()
+    assert run_id in acme.auditor.browser.get("/admin/runs/", {"since": day, "until": day}).text
+    assert run_id not in acme.auditor.browser.get("/admin/runs/", {"until": "2001-01-01"}).text
+
+
+def test_a_run_shows_what_was_recalled_and_what_found_no_room(acme):
+    acme.bot.api.say(
+        "alice", *(f"My bicycle number {n} has {n * 3} gears and a bell. " * 5 for n in range(20))
+    )
+    run_id = turn(acme, "alice", "Tell me about my bicycle gears", budget=450)
+    page = acme.auditor.browser.get(f"/admin/runs/{run_id}/").text
+    assert "Relevant to the query" in page
+    assert "No room in the budget" in page
+
+
+def test_an_erased_subjects_run_shows_none_of_their_words(acme):
+    acme.bot.api.say("alice", "My zebra is called Quentin.")
+    run_id = turn(acme, "alice", "What is my zebra called?", "Quentin.")
+    acme.bot.api.post("/subjects/erase", subject="alice")
+    other = turn(acme, "bob", "Hello")
+    for url in (f"/admin/runs/{run_id}/", f"/admin/runs/{other}/why/{run_id}/", "/admin/runs/"):
+        page = acme.admin.browser.get(url)
+        assert page.status_code == 200
+        assert not [word for word in ("zebra", "Quentin", "alice") if word in page.text]
+
+
+def test_a_reviewer_edits_an_output_and_the_edit_becomes_feedback(acme):
+    url = f"/admin/runs/{turn(acme, 'alice', 'Hi', 'Hello!!!')}/"
+    assert (
+        "so the verdict is"
+        in acme.reviewer.browser.post(url, {"verdict": "approved", "final": "Hello."}).text
+    )
+    acme.reviewer.browser.post(url, {"verdict": "edited", "final": "Hello."})
+    assert list(Feedback.objects.values_list("draft", "final", "actor")) == [
+        ("Hello!!!", "Hello.", "acme-reviewer")
+    ]
+
+
+def test_why_did_it_change_compares_with_the_last_run_before_the_change(acme):
+    turn(acme, "alice", "Hi", "Hello.")
+    before = turn(acme, "alice", "Hi", "Hello.")
+    turn(acme, "alice", "Hi", "Yo!", model="large")
+    latest = turn(acme, "alice", "Hi", "Yo!", model="large")
+    response = acme.auditor.browser.get(f"/admin/runs/{latest}/why/")
+    assert str(response.context["sides"][0][1].id) == before
+    assert response.context["differences"][0].cause == "model"
+    timeline = acme.auditor.browser.get(f"/admin/agents/{acme.bot.agent.id}/timeline/")
+    assert [(change.before, change.after) for change in timeline.context["models"]] == [("small", "large")]
+
+
+def test_the_playground_recalls_and_stores_no_message(acme):
+    acme.bot.api.say("alice", "My zebra is called Quentin.")
+    form = {"agent": "bot", "subject": "alice", "subject_type": "user", "query": "What is my zebra called?"}
+    assert "Quentin" in acme.reviewer.browser.post("/admin/playground/", form).text
+    assert (Message.objects.count(), Outcome.objects.count()) == (1, 0)
+
+
+def test_a_mistyped_subject_in_the_playground_creates_nobody(acme):
+    form = {"agent": acme.bot.agent.slug, "subject": "alise", "subject_type": "user", "query": "Hello"}
+    assert "No agent knows" in acme.reviewer.browser.post("/admin/playground/", form).text
+    assert not Space.objects.exists()
