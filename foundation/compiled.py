@@ -5,9 +5,10 @@ same, so they keep the tenant's scope and each field's conversions.
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections, models
@@ -16,6 +17,11 @@ from django.db.models.query import ModelIterable
 from foundation.tenants.current import current_tenant_id, use_tenant
 
 _ANY_TENANT = uuid4()
+_SENT_AS_THEY_ARE = {
+    *(models.UUIDField, models.ForeignKey, models.CharField, models.TextField, models.BinaryField),
+    *(models.IntegerField, models.BigIntegerField, models.SmallIntegerField, models.PositiveIntegerField),
+    *(models.BooleanField, models.FloatField, models.DateTimeField),
+}
 
 
 class Slot(models.Expression):
@@ -33,7 +39,7 @@ class Slot(models.Expression):
 
 @models.ForeignObject.register_lookup
 @models.Field.register_lookup
-class AnyOf(models.Lookup):  # type: ignore[type-arg]
+class AnyOf(models.Lookup):
     """`id__any=Slot("ids")`: unlike `in`, the SQL is the same for a list of any length."""
 
     lookup_name = "any"
@@ -45,27 +51,30 @@ class AnyOf(models.Lookup):  # type: ignore[type-arg]
         return f"{column} = ANY({values})", [*column_params, *value_params]
 
 
-def run_prepared(sql: str, params: Any, *, binary: bool = False) -> list[Any]:
+def _sendable(param: Any) -> Any:
+    # psycopg walks a list in Python, item by item, which takes longer than most queries.
+    is_ids = type(param) is list and param and type(param[0]) is UUID
+    return f"{{{','.join([each.hex for each in param])}}}" if is_ids else param
+
+
+def run_prepared(sql: str, params: Any) -> list[Any]:
+    """Results come in binary form, so JSON arrives decoded and a vector as bytes."""
     connection: Any = connections[DEFAULT_DB_ALIAS]
     connection.close_if_health_check_failed()
     connection.ensure_connection()
     server_side = psycopg.Cursor(connection.connection)
-    server_side.format = psycopg.pq.Format(binary)
+    server_side.format = psycopg.pq.Format.BINARY
     # Django's wrapper translates errors and counts the query in tests.
     with connection._prepare_cursor(server_side) as cursor:
-        cursor.execute(sql, params)
+        cursor.execute(sql, [_sendable(param) for param in params])
         return cursor.fetchall() if server_side.pgresult and server_side.pgresult.nfields else []
 
 
 class CompiledQuery:
-    """Gives instances for a plain queryset (no `select_related`, no annotations), rows for `values_list`.
-
-    `binary` is faster for bytes and vectors, and cannot read JSON columns.
-    """
+    """Gives instances for a plain queryset (no `select_related`, no annotations), rows for `values_list`."""
 
     def __init__(self, build: Callable[[], models.QuerySet[Any, Any]], *, binary: bool = False) -> None:
         self._build = build
-        self._binary = binary
 
     @cached_property
     def _plan(self) -> tuple[str, Any, Callable[[Any], list[Any]]]:
@@ -74,7 +83,9 @@ class CompiledQuery:
             compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
             sql, params = compiler.as_sql()
         columns = [column for column, _, _ in compiler.select]
-        converters = compiler.get_converters(columns)
+        converters = compiler.get_converters(
+            [None if isinstance(column.output_field, models.JSONField) else column for column in columns]
+        )
         is_instances = queryset._iterable_class is ModelIterable
         names = [column.target.attname for column in columns] if is_instances else []
 
@@ -97,38 +108,44 @@ class CompiledQuery:
             else param
             for param in params
         ]
-        return finish(run_prepared(sql, filled, binary=self._binary))
+        return finish(run_prepared(sql, filled))
 
 
 def insert(row: models.Model) -> None:
     """`row.save()` for a new row on the hot path: one prepared statement, and no signals."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    fields = row._meta.concrete_fields
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    run_prepared(
-        f'INSERT INTO "{row._meta.db_table}" ({columns}) VALUES ({", ".join(["%s"] * len(fields))})',
-        [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields],
-    )
-    row._state.adding = False
+    target, values_of = _writer(type(row))
+    values = values_of(row, connections[DEFAULT_DB_ALIAS])
+    run_prepared(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(values))})", values)
 
 
 def insert_all(rows: list[Any]) -> None:
     """`bulk_create` through COPY, which is several times faster."""
     if not rows:
         return
-    connection = connections[DEFAULT_DB_ALIAS]
-    meta = rows[0]._meta
-    columns = ", ".join(f'"{field.column}"' for field in meta.concrete_fields)
+    connection, (target, values_of) = connections[DEFAULT_DB_ALIAS], _writer(type(rows[0]))
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
-        cursor.copy(f'COPY "{meta.db_table}" ({columns}) FROM STDIN') as copy,
+        cursor.copy(f"COPY {target} FROM STDIN") as copy,
     ):
         for row in rows:
-            copy.write_row(
-                [
-                    field.get_db_prep_save(field.pre_save(row, True), connection)
-                    for field in meta.concrete_fields
-                ]
-            )
-            row._state.adding = False
+            copy.write_row(values_of(row, connection))
+
+
+@cache
+def _writer(model: Any) -> tuple[str, Callable[[Any, Any], list[Any]]]:
+    """The table with its columns, and a function that gives a row's values for them."""
+    fields = model._meta.concrete_fields
+    read = attrgetter(*(field.attname for field in fields))
+    converted = [(place, field) for place, field in enumerate(fields) if type(field) not in _SENT_AS_THEY_ARE]
+
+    def values_of(row: Any, connection: Any) -> list[Any]:
+        values = list(read(row))
+        for place, field in converted:
+            if (value := field.pre_save(row, True)) is not None:
+                values[place] = field.get_db_prep_save(value, connection)
+        row._state.adding = False
+        return values
+
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    return f'"{model._meta.db_table}" ({columns})', values_of

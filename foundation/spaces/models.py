@@ -33,7 +33,7 @@ class Space(TenantRecord):
 
     not_personal = ("subject_type",)
     objects: ClassVar[LiveSpaceManager] = LiveSpaceManager()
-    including_erased: ClassVar[TenantManager["Space"]] = TenantManager()
+    including_erased: ClassVar[TenantManager[Self]] = TenantManager()
 
     class Meta:
         verbose_name = _("subject")
@@ -68,7 +68,7 @@ class Space(TenantRecord):
         [(self.seq,)] = run_prepared(
             "UPDATE spaces_space SET seq = seq + %s WHERE id = %s RETURNING seq", [count, self.id]
         )
-        return self.seq - count + 1
+        return int(self.seq) - count + 1
 
 
 class SpaceManager(TenantManager[Row]):

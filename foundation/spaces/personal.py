@@ -15,7 +15,7 @@ class PersonalText(_TextField):
     erased_value = ""
 
 
-class PersonalJSON(models.JSONField):  # type: ignore[type-arg]
+class PersonalJSON(models.JSONField):
     """Declare it with `null=True`."""
 
     erased_value = None

@@ -59,6 +59,7 @@ def is_erasure(error: BaseException) -> bool:
 _named = Q(subject_type=Slot("type"), subject=Slot("name"))
 _of_agent = CompiledQuery(lambda: Space.objects.filter(_named, agent=Slot("owner")))
 _of_team = CompiledQuery(lambda: Space.objects.filter(_named, team=Slot("owner")))
+_locked = CompiledQuery(lambda: Space.objects.select_for_update(no_key=True).filter(id=Slot("id")))
 _readable = CompiledQuery(
     lambda: Space.objects.filter(
         _named & (Q(agent__any=Slot("agents")) | Q(team=Slot("sharing_team")))
@@ -82,9 +83,10 @@ def ensure_space(owner: Agent | Team, subject: Subject) -> Space:
 
 def lock_space(space_id: UUID) -> Space:
     """Writers of one space take turns; readers never wait. A job calls this again before it commits."""
-    if space := Space.objects.select_for_update(no_key=True).filter(id=space_id).first():
-        return space
-    raise SpaceErased
+    found: list[Space] = _locked(id=space_id)
+    if not found:
+        raise SpaceErased
+    return found[0]
 
 
 @until_next_change

@@ -50,7 +50,7 @@ class TenantManager(models.Manager[Row]):
         return super().get_queryset().filter(tenant_id=CurrentTenant())
 
 
-class TenantKey(models.ForeignKey):  # type: ignore[type-arg]
+class TenantKey(models.ForeignKey):
     """Fills itself from the open tenant, in bulk writes too, and refuses any other."""
 
     def pre_save(self, model_instance: Any, add: bool) -> UUID:

@@ -49,7 +49,8 @@ def _decoded(content: bytes) -> str:
 
 
 def _from_html(content: str | bytes) -> str:
-    from bs4 import BeautifulSoup, NavigableString  # Slow to import, and seldom needed.
+    from bs4 import BeautifulSoup  # Slow to import, and seldom needed.
+    from bs4.element import NavigableString
 
     page = BeautifulSoup(content, "html.parser")
     for unseen in page.find_all(_UNSEEN):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from foundation.access.actors import SYSTEM, WRITERS, Actor
 from foundation.audit.caching import configuration_as_of_now
-from foundation.compiled import CompiledQuery, Slot, insert, insert_all
+from foundation.compiled import CompiledQuery, Slot, insert, insert_all, run_prepared
 from foundation.errors import Conflict
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, ensure_space, lock_space
@@ -105,7 +105,7 @@ def _screened(said: Said, scene: str, privacy: Privacy, now: datetime) -> Messag
     )
 
 
-def _reach(role: str, verdict: Screened) -> Reach:
+def _reach(role: str, verdict: Screened) -> Message.Reach:
     # Served text that comes back must not be learned as if someone had said it.
     if role in (Role.SYSTEM, Role.DEVELOPER) or is_served_block(verdict.text):
         return Reach.NOWHERE
@@ -140,4 +140,6 @@ def _store(space: Space, thread: Thread, messages: list[Message]) -> None:
         message.seq, message.position = first_seq + place, thread.message_count + place
     insert_all(messages)
     thread.message_count += len(messages)
-    thread.save(update_fields=["message_count"])
+    run_prepared(
+        "UPDATE threads_thread SET message_count = %s WHERE id = %s", [thread.message_count, thread.id]
+    )

@@ -7,7 +7,7 @@ from foundation.spaces.personal import PersonalJSON
 class StoredAnswer(SpaceRecord):
     """What a write with an `Idempotency-Key` answered. Once blanked, it still stops a second write."""
 
-    space = space_key(null=True)  # type: ignore[assignment]
+    space = space_key(null=True)
     # Keyed hashes: of the credential, route and key; and of the body.
     call = models.CharField(max_length=64, unique=True)
     request = models.CharField(max_length=64)

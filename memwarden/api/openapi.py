@@ -1,12 +1,13 @@
 """How the routes are described in OpenAPI."""
 
 import re
+from dataclasses import is_dataclass
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.utils import OpenApiParameter, extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel, create_model
 
 from foundation.access.actors import Role
 from memwarden.api import idempotency
@@ -31,6 +32,8 @@ class Schema(AutoSchema):
 
 def described(hints: dict[str, Any], *, roles: frozenset[Role], status: int, is_write: bool) -> Any:
     answer = None if status == 204 else hints["return"]
+    if is_dataclass(answer):
+        answer = create_model(f"{answer.__name__}Answer", __base__=RootModel[answer])  # type: ignore
     return extend_schema(
         request={"application/json": hints["body"]} if "body" in hints else None,
         parameters=_parameters(hints.get("query"), is_write),

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from uuid import UUID
 
 from memory_core.search.excerpts import excerpt
 from memwarden.serving import framing
@@ -20,12 +19,14 @@ MOST_MISFITS = 4
 class Claim:
     """One slot's candidates, the most wanted first."""
 
-    groups: Iterable[Group]
+    groups: Sequence[Group]
     share: int
     longest: int | None = None
-    """Longer texts are excerpted to this, or else to the share. They grow back if room is left at the end."""
+    """Longer texts are excerpted to this, or else to the share."""
     unbroken: bool = False
     """Stops at the first that does not fit, as a conversation must."""
+    grows_back: bool = True
+    """Its excerpts become whole again if room is left at the end."""
 
 
 class Allocation:
@@ -35,7 +36,9 @@ class Allocation:
         self.cut: list[Piece] = []
         self._query = query
         self._headings: set[str] = set()
-        self._served: dict[UUID, Piece] = {}
+        self._messages: dict[int, Piece] = {}
+        self._memories: list[Piece] = []
+        self._served_text = ""
 
     def fill(self, claims: Sequence[Claim]) -> None:
         """Each claim first takes its share; what is then left is offered to each in turn."""
@@ -45,9 +48,11 @@ class Allocation:
         for claim, queue, share in zip(claims, queues, shares, strict=True):
             self._take(claim, queue, share, is_last_offer=False)
         for claim, queue in zip(claims, queues, strict=True):
-            self._take(claim, queue, self.room if claim.share else 0, is_last_offer=True)
+            self._take(claim, queue, self.room if claim.share else -1, is_last_offer=True)
             self._leave_out([piece for group in queue for piece in group], "budget")
-        self._grow_back()
+        for claim in claims:
+            if claim.grows_back:
+                self._grow_back(piece for group in claim.groups for piece in group if piece.spans is not None)
 
     def give_back_last(self) -> None:
         self._leave_out(self.taken.pop(), "budget")
@@ -59,12 +64,15 @@ class Allocation:
             if self._repeats(group[0]):
                 self._leave_out(queue.popleft(), "duplicate")
                 continue
-            cost = self._cost(group, longest)
+            title = framing.heading(group[0])
+            opening = 0 if title in self._headings else framing.heading_tokens(title)
+            cost = opening + self._cost(group, longest)
             if cost > allowance >= 2 * SMALLEST_EXCERPT and is_last_offer:
-                cost = self._cost(group, allowance // len(group) - SMALLEST_EXCERPT)
+                cost = opening + self._cost(group, (allowance - opening) // len(group) - SMALLEST_EXCERPT)
             if cost <= allowance:
-                self._keep(queue.popleft(), cost)
-                allowance -= cost
+                self._headings.add(title)
+                self.room -= cost
+                allowance += self._keep(queue.popleft()) - cost
             elif claim.unbroken or not is_last_offer:
                 return
             else:
@@ -78,38 +86,41 @@ class Allocation:
             if piece.tokens > longest + SMALLEST_EXCERPT // 2 and piece.kind != "rule" and piece.text:
                 piece.spans = excerpt(piece.text, self._query, max(longest, SMALLEST_EXCERPT))
                 piece.tokens = framing.piece_tokens(piece)
-        title = framing.heading(group[0])
-        return sum(piece.tokens for piece in group) + (
-            0 if title in self._headings else framing.heading_tokens(title)
-        )
+        return sum(piece.tokens for piece in group)
 
-    def _keep(self, group: Group, cost: int) -> None:
+    def _keep(self, group: Group) -> int:
+        """Returns the tokens freed by dropping what the group makes redundant."""
+        redundant = []
         for piece in group:
-            self._displace_recalled_twin(piece)
+            # A current memory must not hide behind a message that is marked as out of date.
+            words = "" if piece.superseded else piece.excerpt
+            self._served_text += f"\0{words}"
+            if piece.kind == "memory":
+                self._memories.append(piece)
+            elif piece.kind == "message":
+                redundant += [each for each in self._memories if not each.cut and each.excerpt in words]
+                redundant += filter(None, [self._messages.get(piece.id.int)])
+                self._messages[piece.id.int] = piece
+        self._leave_out(redundant, "duplicate")
+        if redundant:
+            self.taken = [each for each in self.taken if not each[0].cut]
         self.taken.append(group)
-        self.room -= cost
-        self._headings.add(framing.heading(group[0]))
-        self._served |= {piece.id: piece for piece in group}
-
-    def _displace_recalled_twin(self, turn: Piece) -> None:
-        if twin := self._served.get(turn.id):
-            self.taken = [group for group in self.taken if group[0] is not twin]
-            self.room += twin.tokens
-            self._leave_out([twin], "duplicate")
+        self.room += (freed := sum(piece.tokens for piece in redundant))
+        return freed
 
     def _repeats(self, piece: Piece) -> bool:
         """A recalled message may be a recent turn, and a memory a sentence of a message that is there."""
         if piece.kind == "memory":
-            return any(piece.excerpt in served.excerpt for served in self._served.values())
-        return piece.id in self._served and not framing.is_turn(piece)
+            return piece.excerpt in self._served_text
+        return piece.id.int in self._messages and not framing.is_turn(piece)
 
     def _leave_out(self, pieces: Iterable[Piece], reason: str) -> None:
         for piece in pieces:
             piece.cut, piece.spans = reason, None
             self.cut.append(piece)
 
-    def _grow_back(self) -> None:
-        for piece in (piece for group in self.taken for piece in group if piece.spans is not None):
+    def _grow_back(self, excerpted: Iterable[Piece]) -> None:
+        for piece in excerpted:
             # No token is longer than a few words, so a text can be known too long without counting it.
             if len(piece.text or "") - len(piece.excerpt) > 8 * self.room:
                 continue

@@ -41,15 +41,10 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _NAME_THAT_PROVIDERS_TAKE = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _BLOCK = f"<{RECALLED}>\n{{}}\n</{RECALLED}>"
 
-_count_often_seen = lru_cache(4096)(count_tokens)
-
 
 def render(pieces: Sequence[Piece], query: str | None) -> list[ChatMessage]:
     """What stays the same from turn to turn comes first, so that providers can cache it."""
-    stable = [piece for piece in pieces if piece.slot in SYSTEM_SLOTS]
-    profiles = [piece for piece in stable if piece.slot == "profile"]
-    system = [*_sections(piece for piece in stable if piece.slot != "profile"), NOTICE, *_sections(profiles)]
-    messages = [{"role": "system", "content": "\n\n".join(system)}]
+    messages = [_system([piece for piece in pieces if piece.slot in SYSTEM_SLOTS])]
     messages += [_turn(piece) for piece in pieces if is_turn(piece)]
     if recalled := [piece for piece in pieces if piece.slot not in SYSTEM_SLOTS and not is_turn(piece)]:
         messages.append({"role": "user", "content": _BLOCK.format("\n".join(_sections(recalled)))})
@@ -58,6 +53,14 @@ def render(pieces: Sequence[Piece], query: str | None) -> list[ChatMessage]:
 
 def total_tokens(messages: Iterable[ChatMessage]) -> int:
     return sum(map(_message_tokens, messages))
+
+
+def system_tokens(pieces: Sequence[Piece]) -> int:
+    return _message_tokens(_system(pieces))
+
+
+def query_tokens(query: str) -> int:
+    return _message_tokens({"content": query})
 
 
 def piece_tokens(piece: Piece) -> int:
@@ -69,7 +72,7 @@ def heading_tokens(heading: str) -> int:
 
 
 def block_tokens() -> int:
-    return _count_often_seen(_BLOCK.format("")) + TOKENS_PER_MESSAGE
+    return count_tokens(_BLOCK.format("")) + TOKENS_PER_MESSAGE
 
 
 def is_turn(piece: Piece) -> bool:
@@ -80,14 +83,23 @@ def heading(piece: Piece) -> str:
     if is_turn(piece):
         return ""
     if piece.kind == "message":
-        return HEADINGS["message"].format(
-            day=piece.day, weekday=_WEEKDAYS[date.fromisoformat(piece.day).weekday()]
-        )
+        return _day_heading(piece.day)
     if piece.kind == "document":
         details = piece.shown.details if piece.shown else {"title": GAP, "source": GAP}
         title, source = (quoted(details[name]) for name in ("title", "source"))
         return HEADINGS["document"].format(title=title, source=source, version=piece.version)
     return HEADINGS[piece.kind]
+
+
+def _system(pieces: Sequence[Piece]) -> ChatMessage:
+    written = _sections(piece for piece in pieces if piece.slot != "profile")
+    generated = _sections(piece for piece in pieces if piece.slot == "profile")
+    return {"role": "system", "content": "\n\n".join([*written, NOTICE, *generated])}
+
+
+@lru_cache(4096)
+def _day_heading(day: str) -> str:
+    return HEADINGS["message"].format(day=day, weekday=_WEEKDAYS[date.fromisoformat(day).weekday()])
 
 
 def _sections(pieces: Iterable[Piece]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope
 from governance.policies.document import PolicyDocument
-from memory_core.search.finding import Filters, load, rank
+from memory_core.search.finding import Filters, Ranked, load, rank
 from memory_core.summaries.serving import summary_of
 from memory_core.threads.models import Thread
 from memory_core.threads.passages import newest_messages
@@ -27,8 +27,9 @@ def gather(
     thread: Thread | None,
     policy: PolicyDocument,
     query: str,
+    room: int,
 ) -> tuple[list[Claim], list[Piece]]:
-    """The claims, in the order that spare room is offered to them, and what cannot be served at all."""
+    """The claims, in the order that spare room is offered to them, and what has no chance of a place."""
     shares, retrieval = policy.budgets, policy.retrieval
     recent = newest_messages(thread.id, retrieval.most_recent_turns) if thread else []
     is_whole_thread = not thread or len(recent) >= thread.message_count
@@ -44,12 +45,7 @@ def gather(
     )
     ranked = rank(spaces, query, limit=retrieval.most_recalled, filters=filters)
     ranked = [item for item in ranked if not item.duplicate and item.id not in already_asked]
-    shown = load(ranked)
-    recalled: dict[str, list[Group]] = {"memories": [], "documents": []}
-    for item in ranked:
-        if item.id in shown:
-            slot = "documents" if item.kind == "document" else "memories"
-            recalled[slot].append([Piece.of(slot, item.kind, shown[item.id], round(item.score, 3))])
+    recalled, beyond_room = _recalled(ranked, room, retrieval.excerpt_tokens)
 
     has_tools = any(len(group) > 1 for group in turns)
     summaries = [[Piece("recent_turns", "summary", summary[0], text=summary[1])]] if summary else []
@@ -62,7 +58,27 @@ def gather(
             recent_episodes(space, scope.scene, retrieval), shares.episodes, longest=retrieval.excerpt_tokens
         ),
     ]
-    return claims, unpaired
+    return claims, unpaired + beyond_room
+
+
+def _recalled(
+    ranked: Sequence[Ranked], room: int, longest: int
+) -> tuple[dict[str, list[Group]], list[Piece]]:
+    """Reads only as many texts as could fill the room. Memories count for nothing: most repeat a message."""
+    within, beyond, needed = [], [], {"memories": 0, "documents": 0}
+    for item in ranked:
+        slot = "documents" if item.kind == "document" else "memories"
+        if needed[slot] <= room:
+            within.append((slot, item))
+            needed[slot] += 0 if item.kind == "memory" else min(item.tokens, longest)
+        else:
+            beyond.append(Piece(slot, item.kind, item.id, score=round(item.score, 3), cut="budget"))
+    shown = load(item for _, item in within)
+    recalled: dict[str, list[Group]] = {slot: [] for slot in needed}
+    for slot, item in within:
+        if found := shown.get(item.id):
+            recalled[slot].append([Piece.of(slot, item.kind, found, round(item.score, 3))])
+    return recalled, beyond
 
 
 def in_reading_order(taken: Sequence[Group]) -> list[Piece]:

@@ -29,9 +29,7 @@ def post(api, *messages, thread="t1"):
 
 def test_a_context_has_policy_persona_recent_turns_and_dated_recall_and_ends_with_the_query(acme):
     api = acme.bot.api
-    api.say(
-        "alice", "I keep bees on the roof.", thread="old", name="Alice", created_at="2026-03-10T00:30+08:00"
-    )
+    api.say("alice", "I keep bees.", thread="old", name="Alice", created_at="2026-03-10T00:30+08:00")
     post(api, {"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hi!"})
 
     system, *rest = ask(api, "Where are my bees?", thread="t1")["messages"]
@@ -44,7 +42,7 @@ def test_a_context_has_policy_persona_recent_turns_and_dated_recall_and_ends_wit
         {"role": "assistant", "content": "Hi!"},
         {
             "role": "user",
-            "content": "<recalled>\n# Said on 2026-03-10 (Tuesday)\nAlice: I keep bees on the roof.\n</recalled>",
+            "content": "<recalled>\n# Said on 2026-03-10 (Tuesday)\nAlice: I keep bees.\n</recalled>",
         },
         {"role": "user", "content": "Where are my bees?"},
     ]

@@ -13,7 +13,7 @@ class Budgets(Section):
     """How a context's tokens are shared out. Room that one slot leaves flows to the others."""
 
     total: int = Field(
-        4000, ge=100, le=1_000_000, title="Tokens", description="For a call that names no budget."
+        6000, ge=100, le=1_000_000, title="Tokens", description="For a call that names no budget."
     )
     model_window: int = Field(
         128_000,
@@ -31,7 +31,7 @@ class Budgets(Section):
     )
     persona: int = share(20, "Persona")
     rules: int = share(25, "Rules")
-    profile: int = share(20, "Profile")
+    profile: int = share(15, "Profile")
     recent_turns: int = share(20, "Thread summary and recent turns")
     tool_results: int = share(8, "Tool results")
     memories: int = share(25, "Recalled memories and messages")

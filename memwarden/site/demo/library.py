@@ -4,7 +4,8 @@ from memwarden.site.demo.cast import Demo
 RETURNS = """# Returns and delivery
 
 ## Returns
-Unopened bags can be returned within {days} days for a full refund. Opened bags are replaced if the roast is faulty.
+Unopened bags can be returned within {days} days for a full refund.
+Opened bags are replaced if the roast is faulty.
 
 ## Delivery
 We roast on Mondays and Thursdays and ship the next morning. Delivery is free above 400 kroner.
