@@ -18,9 +18,11 @@ import httpx
 import psutil
 
 from benchmarks.server import Server
+from memwarden.site.stack.supervisor import exit_on_stop_signals
 
 MEGABYTE = 1_000_000
 CLIENTS = 16
+SUBJECTS = 4
 MESSAGES_PER_SUBJECT = 600
 THINGS = ["garden", "bicycle", "invoice", "holiday", "piano", "recipe", "meeting", "sister", "novel", "flat"]
 DOINGS = ["planned", "repaired", "forgot", "discussed", "paid for", "photographed"]
@@ -56,14 +58,14 @@ def ask_for_contexts(url: str, key: str, subject: str, seconds: float) -> int:
         for answered in itertools.count():
             if time.monotonic() > deadline:
                 break
-            query = f"What happened to the {THINGS[answered % len(THINGS)]} around day {answered}?"
+            query = f"What happened to the {THINGS[answered % len(THINGS)]} around day {answered}, case {os.getpid()}?"
             agent.post("/api/v1/context", json={"subject": subject, "query": query}).raise_for_status()
     return answered
 
 
 def measure_under_load(server: Server, seconds: float) -> None:
     key = server.agent_key()
-    subjects = [f"subject-{number}" for number in range(CLIENTS)]
+    subjects = [f"subject-{number}" for number in range(SUBJECTS)]
     with server.client(key) as agent:
         for subject in subjects:
             fill(agent, subject)
@@ -71,7 +73,8 @@ def measure_under_load(server: Server, seconds: float) -> None:
         probes = [seconds_of(lambda: agent.get(f"{server.url}/readyz")) for _ in range(500)]
     click.echo(f"GET /readyz     {statistics.median(probes) * 1000:.2f} ms median")
     with multiprocessing.Pool(CLIENTS) as clients:
-        answered = clients.starmap(ask_for_contexts, [(server.url, key, name, seconds) for name in subjects])
+        tasks = [(server.url, key, subjects[number % SUBJECTS], seconds) for number in range(CLIENTS)]
+        answered = clients.starmap(ask_for_contexts, tasks)
     click.echo(f"POST /context   {sum(answered) / seconds:.0f} a second from {CLIENTS} clients")
     click.echo(f"After load      {memory(server)}")
 
@@ -81,6 +84,7 @@ def measure_under_load(server: Server, seconds: float) -> None:
 @click.option("--seconds", type=click.FloatRange(1), default=10, show_default=True, help="Of load.")
 @click.option("--set", "settings", type=(str, str), multiple=True, help="A variable for the server.")
 def main(starts: int, seconds: float, settings: tuple[tuple[str, str], ...]) -> None:
+    exit_on_stop_signals()
     click.echo(f"Machine         {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory(prefix="memwarden-") as folder:
         server = Server(Path(folder), environment=dict(settings))

@@ -24,7 +24,8 @@ QUEUE = "memwarden"
 SWEEP_SECONDS = 2.0
 WAKE_GAP_SECONDS = 0.1
 MOST_WAITING_WAKE_UPS = 8
-LOWEST_PRIORITY = 19
+# A tenth of a contested core. At 19, a busy machine starves jobs while they hold locks that requests need.
+NICENESS = 10
 
 # Without Celery's Django fix-up, which would put the working directory on the import path.
 app = Celery("memwarden", fixups=[])
@@ -103,8 +104,8 @@ def schedule(waker: Waker) -> NoReturn:
 
 
 def work(*, threads: int, with_scheduler: bool) -> None:
-    """Runs jobs on several threads, so that a long one holds up no other, and only on spare CPU."""
-    os.nice(LOWEST_PRIORITY)
+    """Runs jobs on several threads, so that a long one holds up no other, and yields the CPU to requests."""
+    os.nice(NICENESS)
     waker = Waker()
     if with_scheduler:
         threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
