@@ -134,7 +134,7 @@ def _add_runs(lineage: Lineage, served: list[Ref], most: int) -> None:
 
 
 def _runs_that_read(space: Space) -> QuerySet[Run]:
-    """Those about the same subject; for a team as a subject, whose doctrine all are served, all of its runs."""
+    """Those about the same subject; for a team, whose doctrine everyone is served, all of its runs."""
     about = Q(space__in=Space.objects.filter(subject_type=space.subject_type, subject=space.subject))
     is_team = space.team_id and space.subject_type == "team"
     return Run.objects.filter(about | Q(agent__team=space.team_id) if is_team else about)
