@@ -58,11 +58,11 @@ def _withdraw(profile: Profile, direct: Collection[int], forget: bool) -> None:
         profile.versions.filter(number__in=numbers).update(text="")
 
 
-def on_words_withdrawn(space: Space, sentences: list[str], **_: Any) -> None:
-    """An erasure, which names no sentences, also empties the team's profiles that the space has fed."""
-    if not sentences:
-        _withdraw_spaces(Q(space=space), ~Q(space=space), forget=True)
-        Checkpoint.objects.filter(source=space).exclude(space=space).delete()
+def on_erasure_saved(instance: Any, created: bool, **_: Any) -> None:
+    """Empties the teams' profiles that the erased spaces fed, and has them written again."""
+    if created:
+        _withdraw_spaces(Q(space__in=instance.space_ids), _ANY, forget=True)
+        Checkpoint.objects.filter(source__in=instance.space_ids).delete()
 
 
 def on_sharing_changed(team: Team, **_: Any) -> None:

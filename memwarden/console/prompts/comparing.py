@@ -8,7 +8,7 @@ MOST_VERSIONS_LISTED = 50
 
 
 def comparison(request: HttpRequest, version: Any, *, default: int | None = None) -> dict[str, Any]:
-    """For `console/prompts/comparison.html`: against the version that `?against=` names, or the one before."""
+    """For `console/prompts/comparison.html`: against the version in `?against=`, or the one before."""
     asked = request.GET.get("against", "")[:9]
     number = int(asked) if asked.isdecimal() else default or version.number - 1
     others = version.head.versions.exclude(id=version.id)
