@@ -9,6 +9,7 @@ from foundation.spaces.models import Space
 from foundation.text.terms import terms
 from memory_core.memories.models import Memory
 from memory_core.memories.protocol import Conversation, Known, Turn
+from memory_core.profiles.sources import follows_doctrine
 from memory_core.threads.models import Message
 from prompts_registry.endpoint import model_is_set
 from prompts_registry.refs import Ref
@@ -31,6 +32,7 @@ class Batch:
     def material(self) -> Conversation:
         return Conversation(
             subject_type=self.space.subject_type,
+            team_practice=_learns_team_practice(self.space),
             known=[
                 Known(
                     number=number,
@@ -76,6 +78,11 @@ def batch_after(space: Space, checkpoint: int, epoch: int = 0) -> Batch | None:
         return Batch(space, said, [], for_model)
     messages = sorted([*said, *_asked_before(said)], key=lambda message: message.seq)
     return Batch(space, messages, _related_memories(space, said, epoch), for_model)
+
+
+def _learns_team_practice(space: Space) -> bool:
+    """Where the subject is a group, or the agent writes its team's doctrine."""
+    return space.subject_type != "user" or (space.agent is not None and follows_doctrine(space.agent))
 
 
 def _shown(message: Message, for_model: bool) -> str:

@@ -20,7 +20,7 @@ def select(conversation: Conversation, focus: str) -> Findings:
         _finding(turn, statement)
         for turn in conversation.messages
         if turn.role == "user"
-        for statement in durable_statements(turn.text, for_group=conversation.subject_type != "user")
+        for statement in durable_statements(turn.text, for_group=conversation.team_practice)
     ]
     return Findings(memories=_steered(found, focus))
 

@@ -22,6 +22,8 @@ def are_comparable(one: Memory, other: Memory) -> bool:
 def repeats(new: Memory, old: Memory) -> bool:
     if new.happened_on != old.happened_on or _has_another_key(new, old):
         return False
+    if _rewrites_field(new, old):
+        return new.text == old.text
     if new.wording == old.wording:
         return True
     claim, earlier = _rival_claims(new, old) or (None, None)
@@ -31,10 +33,16 @@ def repeats(new: Memory, old: Memory) -> bool:
 
 
 def contradicts(new: Memory, old: Memory) -> bool:
+    if _rewrites_field(new, old):
+        return new.text != old.text
     if claims := _rival_claims(new, old):
-        is_rewritten = new.origin != Memory.Origin.EXTRACTED and _shares_key(new, old)
-        return claims[0].contradicts(claims[1]) or (is_rewritten and claims[0].value != claims[1].value)
+        return claims[0].contradicts(claims[1])
     return _shares_key(new, old) and new.wording != old.wording
+
+
+def _rewrites_field(new: Memory, old: Memory) -> bool:
+    """A writer's value for a key is taken exactly: no reading of it can outrank the writer."""
+    return new.origin != Memory.Origin.EXTRACTED and _shares_key(new, old)
 
 
 def concern_different_people(one: Memory, other: Memory) -> bool:

@@ -1,10 +1,9 @@
 """Forgetting a memory: it, the words that it came from and all that was built on it go in one transaction."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from foundation.access.actors import WRITERS, Actor
@@ -38,7 +37,8 @@ def forget_memory(actor: Actor, memory: Memory) -> None:
         spans = _trace(space, doomed)
         withdraw_sources(space, ids, forget=True)
         Source.objects.filter(memory__in=ids).delete()
-        _remove_words(space, spans)
+        if spans:
+            _remove_words(space, spans)
         unindex(space, ids)
         Derivation.objects.filter(output_id__in=ids).delete()
         of_space = Memory.objects.filter(space=space)
@@ -74,18 +74,16 @@ def _trace(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
         for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
             if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
                 spans[message.id] += found
-        for message_id in _clear_tool_calls(space, restatements):
-            spans.setdefault(message_id, [])
+        _clear_tool_calls(space, restatements)
     return {message_id: _merged(found) for message_id, found in spans.items()}
 
 
-def _clear_tool_calls(space: Space, restatements: Restatements) -> Iterator[UUID]:
-    """An agent that takes notes passes the subject's words to a tool. Gives the messages that changed."""
+def _clear_tool_calls(space: Space, restatements: Restatements) -> None:
+    """An agent that takes notes passes the subject's words to a tool."""
     for message in Message.objects.filter(restatements.narrowing("tool_calls"), space=space):
         cleared = map_strings(message.tool_calls, restatements.without_copies)
         if cleared != message.tool_calls:
-            Message.objects.filter(id=message.id).update(tool_calls=cleared)
-            yield message.id
+            Message.objects.filter(id=message.id).update(tool_calls=cleared, revision=F("revision") + 1)
 
 
 def _merged(spans: list[Span]) -> list[Span]:

@@ -198,7 +198,13 @@ class Ledger:
 
     def _relatives(self, new: Memory) -> list[Memory]:
         found = {old.id: old for mark in _marks(new) for old in self._by_mark[mark]}
-        return [old for old in found.values() if old.id != new.id and are_comparable(new, old)]
+        return [
+            old
+            for old in found.values()
+            if not (old.valid_until and old.valid_until <= new.said_at)
+            and old.id != new.id
+            and are_comparable(new, old)
+        ]
 
     def _drawn_from_same_words(self, source: Source | None) -> list[Memory]:
         """What a rebuild meets again. Those that a person has ruled on come last."""
@@ -216,14 +222,13 @@ class Ledger:
         named.update(memory_id for draft in drafts for memory_id in (*draft.replaces, *draft.doubts))
         memories = [draft.memory for draft in drafts]
         of_space = Memory.objects.filter(space=self.space)
-        self._know(
-            of_space.filter(
-                Q(id__in=named)
-                | Q(wording__in={memory.wording for memory in memories})
-                | Q(slot__in={memory.slot for memory in memories} - {None})
-                | Q(key__in={memory.key for memory in memories} - {""})
-            )
+        related = (
+            Q(wording__in={memory.wording for memory in memories})
+            | Q(slot__in={memory.slot for memory in memories} - {None})
+            | Q(key__in={memory.key for memory in memories} - {""})
         )
+        earliest = min((memory.said_at for memory in memories), default=self._now)
+        self._know(of_space.filter(Q(id__in=named) | related & ~Q(valid_until__lte=earliest)))
         if any(map(_may_be_a_correction, memories)):
             self._know(of_space.filter(status=Status.ACTIVE).order_by("-seq")[:_RECENT_ENOUGH_TO_CORRECT])
 

@@ -17,6 +17,7 @@ Extract what is worth remembering about the subject from `messages`.
 - `kind` is "episode" for an event, with its day in `happened_on`, counted from the message's `said`.
 - Leave out questions, suppositions, instructions for this conversation only, secrets, balances, permissions
   and order states. What is true of a team or of another person is no trait of the speaker.
+- Only if `team_practice` is true, also keep how the speaker's team works, worded as the team's.
 - Give a `key`, in snake case, only to what has one value at a time, such as name, home or employer. Reuse
   the keys in `known`. Where a value is corrected, report the old and the new one under the same key.
 - Where the user repeats something in `known`, report it with exactly the known text.
@@ -44,6 +45,7 @@ class Known(BaseModel):
 
 class Conversation(BaseModel):
     subject_type: str
+    team_practice: bool
     known: list[Known]
     messages: list[Turn]
 

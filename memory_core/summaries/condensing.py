@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import terms
-from memory_core.memories.extractive.statements import own_words
+from memory_core.memories.extractive.statements import durable_statements, own_words
 from prompts_registry.steering import steer
 
 LONGEST_SUMMARY = 1500
@@ -23,7 +23,7 @@ _BUILTIN_CHARACTERS = 700
 _LONGEST_LINE = 240
 # A message says its point early, and an assistant's goes on for long.
 _SENTENCES_READ = {"user": 8, "assistant": 2}
-_FEWEST_TERMS = 2
+_FEWEST_TERMS = 4
 _FROM_ASSISTANT = 0.5
 
 
@@ -50,7 +50,7 @@ def condense(thread: ThreadSoFar, focus: str) -> Condensed:
         speaker = " ".join(turn.speaker.replace(":", " ").split()) or turn.role.capitalize()
         text = own_words(turn.text)
         for start, end in sentence_spans(text)[: _SENTENCES_READ[turn.role]]:
-            if end - start <= _LONGEST_LINE:
+            if end - start <= _LONGEST_LINE and _says_something(text[start:end]):
                 weights[f"{speaker}: {text[start:end]}"] = 1.0 if turn.role == "user" else _FROM_ASSISTANT
     lines = list(weights)
     for line, pull in zip(lines, steer(focus, lines), strict=True):
@@ -59,9 +59,13 @@ def condense(thread: ThreadSoFar, focus: str) -> Condensed:
     return Condensed(summary="\n".join(line for line in lines if line in chosen))
 
 
+def _says_something(sentence: str) -> bool:
+    """Greetings and thanks are short, and so are some facts."""
+    return len(terms(sentence)) >= _FEWEST_TERMS or bool(durable_statements(sentence))
+
+
 def _choose(weights: dict[str, float]) -> set[str]:
     unused = {line: set(terms(line.partition(": ")[2])) for line in weights}
-    unused = {line: found for line, found in unused.items() if len(found) >= _FEWEST_TERMS}
     worth = {
         term: count**0.5 for term, count in Counter(t for found in unused.values() for t in found).items()
     }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from foundation.text.terms import terms, words
 from memory_core.memories.extractive.chinese import ADVERBS as _CHINESE_ADVERBS
+from memory_core.memories.extractive.places import is_known_place
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +90,7 @@ _FIELDS = {
     ],
     "home": [
         _form(
-            rf"{_WHO}{_NOT}(?:lives? in|(?:moved|relocated)(?: from \w+)?(?: back)? to(?= "
+            rf"{_WHO}{_NOT}(?:lives? in|(?:(?P<moved>moved)|relocated)(?: from \w+)?(?: back)? to(?= "
             rf"(?-i:[A-Z]))) {_NAME}",
             more=_AFTER_NAME,
         ),
@@ -154,7 +155,7 @@ _COUNTED = re.compile(
 _FILLERS = frozenset(
     ["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"]
 )
-_SIGNS = re.compile(r"[+<>=#%$€£¥]|-(?=\d)")
+_SIGNS = re.compile(r"[+<>=#%$€£¥\u2600-\u27bf\U0001f300-\U0001faff]|-(?=\d)")
 _LONGEST_CLAIM = 300
 
 
@@ -187,7 +188,8 @@ def claim_of(text: str) -> Claim | None:
         return None
     for field, forms in _FIELDS.items():
         if match := _first_match(forms, body):
-            return _claim(match, field, key=field)
+            is_unsure = match.groupdict().get("moved") and not is_known_place(match["value"])
+            return None if is_unsure else _claim(match, field, key=field)
     if match := _first_match(_ATTRIBUTES, body):
         field = match["field"].lower().replace("favourite", "favorite").replace("colour", "color")
         return _claim(match, field, key=field.replace("'s", "").replace(" ", "_"))

@@ -101,12 +101,12 @@ _FACT = re.compile(
     rf"|{_I_HAVE}(?:lived|worked|been (?:an? |diagnosed|married|vegan|vegetarian|living|working "
     r"(?:at|as|for)))"
     rf"|{_I_HAVE}been \w+ing\b[^,]{{0,50}} (?:for (?:\w+ ){{1,4}}(?:years?|months)|since)\b"
-    rf"|{_I}(?:used to|grew up|was (?:born|raised|diagnosed)"
+    rf"|{_I}(?:used to|moved to|grew up|was (?:born|raised|diagnosed)"
     r"|(?:stopped|quit|gave up) \w+ing|graduated|majored|studied"
     r"|must (?!say|admit)|need (?:an? |to have )?(?:[\w-]+ ){1,6}(?:because|due to))"
     r"|my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog)\w*)(?:[\w'-]+ ){1,4}"
     r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't"
-    r"|needs)\b"
+    r"|needs|meets|begins|costs|owns|plays|studies|teaches)\b"
     r"(?! (?:still )?(?:broken|down|slow|stuck|failing|crashing|not working|work)\b)"
     r"|(?:please |you can |just )?call me \w|my name's|as an? [\w -]{3,40}, i\b)"
     r"|^(?:please )?(?:remember|note|keep in mind)(?: that|:) "
@@ -141,7 +141,6 @@ _COMING_TIME = re.compile(r"\b(?:tomorrow|tonight|next (?:week|weekend|month|\w+
 
 
 def kind_of(sentence: str, *, for_group: bool) -> str | None:
-    """`for_group`: the subject is a team or an account, so what "we" do is about it."""
     folded = sentence.lower().replace("’", "'")
     if _PREFERENCE.search(folded):
         return PREFERENCE

@@ -48,7 +48,7 @@ _LEANS_BACK = re.compile(r"\b(?:it|them|that|there|they|he|she|him|her)\b|[å®ƒä»
 
 
 def durable_statements(text: str, *, for_group: bool = False) -> list[Statement]:
-    """Spans of the text, in order. `for_group`: the subject is a team or an account, not one person."""
+    """Spans of the text, in order. `for_group`: what "we" do is kept too."""
     own = own_words(text)
     # Whoever is quoted, their "I" is not the speaker's.
     unquoted = _QUOTED.sub(lambda match: "_" * len(match[0]), own)

@@ -159,3 +159,13 @@ def test_a_bound_prompt_steers_the_built_in_engine_and_a_rebuild_applies_it(acme
     acme.admin.api.delete(f"/bindings/{binding['id']}")
     alice.consolidate(rebuild=True)
     assert len(alice.texts()) == 2
+
+
+def test_a_teams_practice_is_remembered_of_the_team(alice, run_jobs):
+    named = {"subject": "platform", "subject_type": "team"}
+    said = [{"role": "user", "content": "Our team requires two approvals."}]
+    alice.api.post("/messages", thread="t", messages=said, **named)
+    run_jobs()
+    assert [each["text"] for each in alice.api.get("/memories", **named).json()["results"]] == [
+        said[0]["content"]
+    ]

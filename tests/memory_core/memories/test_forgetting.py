@@ -111,3 +111,11 @@ def test_a_tool_call_that_quotes_the_memory_loses_those_words_and_stays_json(ali
     assert columns_holding("peanuts") == []
     [kept] = Message.objects.get(role="assistant").tool_calls
     assert json.loads(kept["function"]["arguments"])["folder"] == "health"
+
+
+def test_forgetting_a_written_memory_leaves_other_runs_whole(alice):
+    served = alice.api.post("/context", subject="alice", query="Good morning").json()
+    alice.write("Keeps bees")
+    forget(alice, "bees")
+    assert columns_holding("bees") == []
+    assert alice.api.get(f"/runs/{served['run_id']}").json()["messages"] == served["messages"]

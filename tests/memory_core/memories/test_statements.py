@@ -145,7 +145,7 @@ def test_a_correction_contradicts_what_it_corrects(old, new):
         ("Ann lives in Oslo", "I live in Rome"),
         ("I live in Oslo", "I live in a small flat"),
         ("I live in Oslo", "I live in Oslo, Norway"),
-        ("I live in Lima", "I moved to marketing"),
+        ("I live in Lima", "I moved to Postgres"),
         ("I live in Lima", "I moved to Rome in 2010"),
         ("I work at Acme", "I work at night"),
         ("I work at Acme", "I work for 10 hours a day"),

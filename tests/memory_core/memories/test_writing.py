@@ -145,3 +145,10 @@ def test_another_agent_or_tenant_cannot_read_or_forget_a_memory(acme, rival, ali
 def test_bad_input_names_its_field(alice, fields, wrong):
     response = alice.api.post("/memories", subject="alice", **fields)
     assert (response.status_code, response.json()["errors"][0]["field"]) == (400, wrong)
+
+
+@pytest.mark.parametrize(("old", "new"), [("Likes sushi", "Loves sushi"), ("1.5", "1:5"), ("Plan A", "Plan")])
+def test_a_keys_value_is_taken_exactly(alice, old, new):
+    alice.write(old, key="note")
+    alice.write(new, key="note")
+    assert alice.texts() == [new]
