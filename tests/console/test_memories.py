@@ -26,10 +26,17 @@ def send(player, name, row_id, **fields):
     return player.browser.post(reverse(f"admin:{name}", args=[row_id]), fields, follow=True)
 
 
-def test_a_memorys_page_shows_its_source_history_and_use(acme, lima):
-    acme.bot.api.post("/context", subject="alice", query="Do I live in Lima?")
+def test_a_memorys_page_shows_the_runs_that_it_was_served_to(acme):
+    memory = write_memory(acme.bot.actor, acme.bot.scope("alice"), "Keeps bees")
+    acme.bot.api.post("/context", subject="alice", query="How are my bees?")
+    shown = page(acme.auditor, "memory", memory.id)
+    assert "In one context." in shown
+    assert "How are my bees?" in shown
+
+
+def test_a_memorys_page_shows_its_source_and_history(acme, lima):
     shown = page(acme.auditor, "memory", lima.id)
-    assert all(words in shown for words in ["Some news.", "I live in Oslo.", "Superseded", "In one context."])
+    assert all(words in shown for words in ["Some news.", "I live in Oslo.", "Superseded"])
     assert "Forget" not in shown
     assert reverse("admin:lineage", args=["memory", lima.id]) in shown
 

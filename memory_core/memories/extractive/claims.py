@@ -90,8 +90,7 @@ _FIELDS = {
     ],
     "home": [
         _form(
-            rf"{_WHO}{_NOT}(?:lives? in|(?:(?P<moved>moved)|relocated)(?: from \w+)?(?: back)? to(?= "
-            rf"(?-i:[A-Z]))) {_NAME}",
+            rf"{_WHO}{_NOT}(?:lives? in|(?:(?P<moved>moved)|relocated)(?: from \w+)?(?: back)? to) {_NAME}",
             more=_AFTER_NAME,
         ),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:living|based) in {_NAME}", more=_AFTER_NAME),
