@@ -45,7 +45,9 @@ def read(file: bytes | str, *, field: str = "file") -> dict[str, Any]:
         raise Invalid(_("%(name).60s is given twice.") % {"name": name}, field=field) from None
     except yaml.MarkedYAMLError as error:
         place = {"line": error.problem_mark.line + 1 if error.problem_mark else 1, "cause": error.problem}
-        raise Invalid(_("Line %(line)d is neither JSON nor YAML: %(cause)s.") % place, field=field) from None
+        hint = _("Look there and above for tabs, no-break spaces, code fences and // comments.")
+        detail = _("Line %(line)d is neither JSON nor YAML: %(cause)s.") % place
+        raise Invalid(f"{detail} {hint}", field=field) from None
     except yaml.YAMLError:
         raise Invalid(_("This is not plain text. Save it as UTF-8."), field=field) from None
     if not isinstance(content, dict):
@@ -96,4 +98,4 @@ class _PlainLoader(yaml.BaseLoader):
         return None if node.style is None and node.value in ("", "~", "null") else node.value
 
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Hashable, Any]:
-        return _once_each([(str(name), value) for name, value in self.construct_pairs(node, deep)])  # type: ignore[no-untyped-call]
+        return _once_each([(str(name), value) for name, value in self.construct_pairs(node, deep)])
