@@ -12,7 +12,7 @@ from prompts_registry.generation import can_run
 _AFTER_OTHER_WORK = 5
 
 
-@job("rollouts.watch", priority=_AFTER_OTHER_WORK, every=timedelta(minutes=1))
+@job("rollouts.watch", priority=_AFTER_OTHER_WORK, every=timedelta(minutes=5))
 def watch_rollouts(_chore: Job) -> None:
     for rollout in filter(has_news, watched_rollouts()):
         enqueue(look_at_rollout, rollout=rollout.id)

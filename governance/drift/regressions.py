@@ -14,7 +14,14 @@ from governance.drift.models import Alert
 from governance.drift.style import Finding
 from governance.rollouts.assignment import Arm
 from governance.rollouts.comparison import Comparison, Verdict
-from governance.rollouts.effect import effect_of, observation_count, runs_before, runs_in, version_of
+from governance.rollouts.effect import (
+    COMPARISONS,
+    measure,
+    observation_count,
+    runs_before,
+    runs_in,
+    version_of,
+)
 from governance.rollouts.models import Rollout
 from governance.rollouts.owners import OWNERS
 from governance.rollouts.wording import figures
@@ -36,9 +43,13 @@ def has_news(rollout: Rollout) -> bool:
 
 def look_at(rollout: Rollout) -> None:
     """Stops what is proven worse, where its owner allows that. Alerts once on a suspicion, once on proof."""
-    count, effect, actor = observation_count(rollout), effect_of(rollout), Actor.system()
+    count, effect, actor = observation_count(rollout), measure(rollout), Actor.system()
     with change(actor, SYSTEM):
-        still_open = Rollout.objects.filter(id=rollout.id, ended_at=None).update(observed=count)
+        still_open = Rollout.objects.filter(id=rollout.id, ended_at=None).update(
+            looked_at=effect.as_of,
+            observed=count,
+            comparisons=COMPARISONS.dump_python(effect.comparisons, mode="json"),
+        )
         if still_open and effect.verdict in (Verdict.WORSE, Verdict.SUSPECT):
             _report(actor, rollout, [each for each in effect.comparisons if each.verdict is effect.verdict])
 

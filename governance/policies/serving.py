@@ -28,7 +28,8 @@ def policy_in_force(agent: Agent) -> ServedPolicy:
 
 
 def policy_for(agent: Agent, unit: UUID) -> ServedPolicy:
-    version_ids, arms = [], {}
+    version_ids: list[UUID] = []
+    arms: dict[str, str] = {}
     for offer in _offers(agent.id):
         version_id, arm = offer.version_for(agent.id, unit)
         version_ids += [version_id] if version_id else []

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.db.models.fields.json import KeyTextTransform
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from governance.feedback.models import Feedback
 from governance.rollouts.assignment import Arm
@@ -20,15 +21,18 @@ from governance.runs.models import Outcome, Run
 
 BEFORE = timedelta(days=30)
 # Of verdicts, and of outcomes: the first so many of each phase, and the last so many before the first.
-MOST_PER_PHASE, MOST_BEFORE = 10_000, 2_000
+MOST_PER_PHASE, MOST_BEFORE = 10_000, 1_000
+_MOST_MEASURED_ON_DEMAND = 200
+
+COMPARISONS = TypeAdapter(list[Comparison])
 
 Timed = tuple[datetime, Metric, Observation]
 
 
 @dataclass(frozen=True)
 class Effect:
-    rollout: Rollout
     comparisons: list[Comparison]
+    as_of: datetime
 
     @property
     def verdict(self) -> Verdict:
@@ -53,7 +57,7 @@ def runs_in(rollout: Rollout, *arms: Arm) -> QuerySet[Run]:
 
 
 def observation_count(rollout: Rollout) -> int:
-    """Rises exactly when `effect_of` has something new to read."""
+    """Rises exactly when `measure` has something new to read."""
     return sum(
         records.filter(run__in=runs)[:MOST_PER_PHASE].count()
         for _, runs in _phases(rollout)
@@ -62,7 +66,14 @@ def observation_count(rollout: Rollout) -> int:
 
 
 def effect_of(rollout: Rollout) -> Effect:
-    version = version_of(rollout)
+    """For showing. A small rollout is measured now; a large one answers from the watch's last look."""
+    if rollout.looked_at and rollout.observed > _MOST_MEASURED_ON_DEMAND:
+        return Effect(COMPARISONS.validate_python(rollout.comparisons), rollout.looked_at)
+    return measure(rollout)
+
+
+def measure(rollout: Rollout) -> Effect:
+    version, now = version_of(rollout), timezone.now()
     violates = OWNERS[rollout.target_kind].yardstick(version) if version else bool
     before = list(_observe(rollout, runs_before(rollout), 0, violates))
     during = [
@@ -73,7 +84,7 @@ def effect_of(rollout: Rollout) -> Effect:
     def only(metric: Metric, found: list[Timed]) -> list[Observation]:
         return [observation for _, of, observation in found if of is metric]
 
-    return Effect(rollout, [compare(metric, only(metric, during), only(metric, before)) for metric in Metric])
+    return Effect([compare(metric, only(metric, during), only(metric, before)) for metric in Metric], now)
 
 
 def _reached(rollout: Rollout) -> QuerySet[Run]:

@@ -22,10 +22,12 @@ class Rollout(TenantRecord):
     # Empty for every agent that the target reaches.
     agent_ids = ArrayField(models.UUIDField(), default=list)
     ended_at = models.DateTimeField(null=True)
-    # How many verdicts and outcomes the watch had read at its last look.
+    # The watch's last look: when, how many verdicts and outcomes it read, and what it found.
+    looked_at = models.DateTimeField(null=True)
     observed = models.PositiveIntegerField(default=0)
+    comparisons = models.JSONField(default=list)
 
-    not_personal = ("target_kind",)
+    not_personal = ("target_kind", "comparisons")
 
     class Meta:
         verbose_name = _("rollout")

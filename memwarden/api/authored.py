@@ -70,7 +70,7 @@ class Exposure(OneVersion):
         return [actor.agent_named(slug) for slug in self.agents]
 
 
-class Approval(Exposure):
+class DraftApproval(Exposure):
     percent: Percent = 100
     reason: Text = ""
 
@@ -140,11 +140,12 @@ def _answer(version: AuthoredVersion) -> VersionAnswer:
 
 
 class AuthoredEndpoint(Endpoint):
-    model: type[Authored] = Authored
+    model: Any = None  # Persona or Policy; each route names its own.
 
     def head_for(self, actor: Actor, whose: Whose) -> Authored:
         if whose.team is None:
-            return self.model.objects.get(agent=actor.agent_named(whose.agent))
+            head: Authored = self.model.objects.get(agent=actor.agent_named(whose.agent))
+            return head
         if whose.agent or self.model is not Policy:
             raise Invalid("Name a team only for a policy, and then no agent.", field="team")
         if team := Team.objects.filter(slug=whose.team).first():
@@ -207,7 +208,7 @@ class Evaluate(AuthoredEndpoint):
 
 class Approve(AuthoredEndpoint):
     @operation(REVIEWERS)
-    def post(self, actor: Actor, body: Approval) -> VersionAnswer:
+    def post(self, actor: Actor, body: DraftApproval) -> VersionAnswer:
         """Approves the draft and starts its rollout. A policy needs an admin."""
         head, agents = self.head_for(actor, body), body.chosen(actor)
         return _answer(

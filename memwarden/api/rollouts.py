@@ -60,6 +60,7 @@ class ComparisonEntry(Read):
 class RolloutAnswer(RolloutEntry):
     phases: list[PhaseEntry]
     verdict: Verdict
+    measured_at: datetime
     metrics: list[ComparisonEntry]
 
 
@@ -81,6 +82,7 @@ class OneRollout(Endpoint):
             **dict(RolloutEntry.model_validate(rollout)),
             phases=list(map(PhaseEntry.model_validate, rollout.phases.all())),
             verdict=effect.verdict,
+            measured_at=effect.as_of,
             metrics=list(map(ComparisonEntry.model_validate, effect.comparisons)),
         )
 

@@ -26,6 +26,15 @@ class Setting:
     schema: dict[str, Any]
     may_be_empty: bool
 
+    @property
+    def choices(self) -> dict[str, str]:
+        names = [self.schema["const"]] if "const" in self.schema else self.schema.get("enum", [])
+        return {name: gettext(label_for(name)) for name in names}
+
+    def words_in(self, document: dict[str, Any]) -> str:
+        value = self.value_in(document)
+        return self.choices[value] if self.choices else in_words(value)
+
     def value_in(self, document: dict[str, Any]) -> Any:
         return reduce(dict.__getitem__, self.path.split("."), document)
 
@@ -75,10 +84,8 @@ def _field(setting: Setting) -> forms.Field:
     schema = setting.schema
     hint = gettext(schema["description"]) if "description" in schema else ""
     options: dict[str, Any] = {"label": setting.label, "help_text": hint, "required": False}
-    if "enum" in schema:
-        return forms.ChoiceField(
-            choices=[(name, gettext(label_for(name))) for name in schema["enum"]], **options
-        )
+    if setting.choices:
+        return forms.ChoiceField(choices=setting.choices, **options)
     if schema["type"] == "boolean":
         return forms.BooleanField(**options)
     if schema["type"] in ("integer", "number"):
@@ -86,7 +93,8 @@ def _field(setting: Setting) -> forms.Field:
         options["required"] = not setting.may_be_empty
         return number(min_value=schema.get("minimum"), max_value=schema.get("maximum"), **options)
     if schema["type"] == "array":
-        return LinesField(**options | {"help_text": f"{hint} {gettext('One on each line.')}".strip()})
+        options["help_text"] = " ".join([hint, gettext("One on each line.")]).strip()
+        return LinesField(**options)
     return forms.CharField(widget=forms.Textarea if schema.get("multiline") else None, **options)
 
 

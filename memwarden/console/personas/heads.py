@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from foundation.access.actors import ADMINS
+from foundation.audit.caching import configuration_as_of_now
 from foundation.errors import Conflict, Refusal
 from foundation.tenants.models import Team
 from foundation.text.tokens import count_tokens
@@ -21,9 +22,10 @@ from governance.authored.standing import Standing, standing_of, standings, waiti
 from governance.personas.models import Persona, PersonaVersion
 from governance.policies.floor import STRICTER
 from governance.policies.models import Policy, PolicyVersion
+from governance.policies.serving import policy_in_force
 from governance.rollouts.models import Rollout
 from memwarden.console.personas.forms import DocumentForm, ImportForm, labels_of, parts_of
-from memwarden.console.shell.markup import badge, in_words, page_of
+from memwarden.console.shell.markup import badge, page_of
 from memwarden.console.shell.pages import Crumb, FormPage, Page
 from memwarden.console.shell.paging import paged
 
@@ -55,10 +57,16 @@ def set_by_team(head: Authored, document: Any) -> dict[str, tuple[Any, Any]]:
     return differences(document.model_dump(mode="json"), head.in_force(document).model_dump(mode="json"))
 
 
+def _served_text(head: Authored, live: Any) -> str:
+    is_on_a_floor = isinstance(head, Policy) and head.agent
+    return policy_in_force(head.agent).text if is_on_a_floor else str(live.parsed.render())
+
+
 class HeadList(Page):
     template_name = "console/personas/list.html"
-    model: type[Authored] = Authored
+    model: Any = None  # Persona or Policy; each route names its own.
 
+    @configuration_as_of_now()
     def context(self) -> dict[str, Any]:
         model, versions = self.model, VERSIONS[self.model]
         heads = list(model.objects.exclude(agent=None).select_related("agent__team").order_by("agent__slug"))
@@ -87,6 +95,7 @@ class HeadList(Page):
                     "head": head,
                     "url": url_of(head),
                     "live": live.get(head.id),
+                    "text": head.id in live and _served_text(head, live[head.id]),
                     "pending": [(page_of(versions, row_id), mark) for row_id, mark in pending[head.id]],
                 }
                 for head in heads
@@ -95,7 +104,7 @@ class HeadList(Page):
 
 
 class OfHead(Page):
-    model: type[Authored] = Authored
+    model: Any = None  # Persona or Policy; each route names its own.
 
     def load(self, row_id: UUID) -> None:
         """The id is the persona's or policy's own, or that of its agent or team."""
@@ -130,7 +139,7 @@ class HeadPage(OfHead):
         parts = [
             (
                 part.title,
-                [(each.label, in_words(each.value_in(content)), each.path in held) for each in part.settings],
+                [(each.label, each.words_in(content), each.path in held) for each in part.settings],
             )
             for part in parts_of(self.head.schema)
         ]

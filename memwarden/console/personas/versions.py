@@ -43,7 +43,7 @@ def waiting(model: type[Authored], actor: Actor, limit: int) -> Iterator[Waiting
 
 
 class OfVersion(ConsoleView):
-    model: type[Authored] = Authored
+    model: Any = None  # Persona or Policy; each route names its own.
 
     def load(self, version_id: UUID) -> None:
         self.version = VERSIONS[self.model].objects.select_related("head").get(id=version_id)

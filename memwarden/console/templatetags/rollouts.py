@@ -22,9 +22,11 @@ TONES = {Verdict.WORSE: "bad", Verdict.SUSPECT: "warn", Verdict.BETTER: "good"}
 
 @register.inclusion_tag("console/personas/effect.html")
 def rollout_effect(rollout: Rollout) -> dict[str, Any]:
-    comparisons = [each for each in effect_of(rollout).comparisons if each.after.total or each.control.total]
+    effect = effect_of(rollout)
+    comparisons = [each for each in effect.comparisons if each.after.total or each.control.total]
     return {
         "rollout": rollout,
+        "as_of": effect.as_of,
         "metrics": [
             (METRICS[each.metric], badge(VERDICTS[each.verdict], TONES.get(each.verdict, "")), _rows(each))
             for each in comparisons

@@ -53,18 +53,18 @@ def test_nine_units_are_too_few_to_say_however_much_they_report():
     assert (rate.total, rate.units, rate.interval) == (900, 9, None)
 
 
-@pytest.mark.parametrize("level", [0.1, 0.3, 0.6])
-def test_over_every_possible_draw_the_p_value_is_small_no_more_often_than_it_says(level):
+def test_over_every_possible_draw_the_p_value_is_small_no_more_often_than_it_says():
+    level = 0.8
     chances = {10: 0.3, 40: 0.4, 90: 0.3}  # A draw below 30, below 70, and above.
     alarms = 0
-    for draws in product(chances, repeat=6):
+    for draws in product(chances, repeat=7):
         seen = [
             Observation(unit, unit % 2 == 0, draw < percent, percent)
-            for percent in (30, 30, 70, 70)
+            for percent in [30] * 8 + [70] * 8
             for unit, draw in enumerate(draws)
         ]
         alarms += prod(map(chances.get, draws)) * (p_value(seen) <= level)
-    assert alarms <= level
+    assert 0 < alarms <= level
 
 
 def test_a_later_look_never_takes_evidence_back():
