@@ -80,9 +80,7 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=400)
     trials = parser.parse_args().trials
     print(
-        "| Units | Percent | Verdicts | Edit rate, exposed | Stopped | Alert at the end |\n"
-        + "|---" * 6
-        + "|"
+        "| Units | Percent | Verdicts | Edit rate, served | Stopped | Alert at the end |\n" + "|---" * 6 + "|"
     )
     for scenario in SCENARIOS:
         verdicts = [verdict_of(scenario, seed) for seed in range(trials)]
