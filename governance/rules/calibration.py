@@ -23,6 +23,10 @@ class Agreement:
     false_negatives: int
     true_negatives: int
 
+    @property
+    def decisions(self) -> int:
+        return self.true_positives + self.false_positives + self.false_negatives + self.true_negatives
+
 
 @dataclass(frozen=True)
 class WhatIf:

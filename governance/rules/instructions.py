@@ -13,11 +13,11 @@ _VERBS = """
     disclose ditch double-check drop emphasise emphasize end ensure escalate exclude explain express finish
     focus follow format get give go greet highlight ignore include introduce invite issue keep label lead
     leave limit link list lose make mark match mention name number offer omit open point post prefer prefix
-    present prioritise prioritize promise proofread provide publish put quote recommend reduce refer refrain
-    refund remember remind remove repeat rephrase replace reply report respond restrict reword rewrite round
-    say send share shorten show sign simplify skip sound speak specify spell split start state stay stick
-    stop strip suggest summarise summarize swap tag take talk tell tone translate treat trim try use verify
-    wait warn watch wrap write"""
+    present prioritise prioritize promise proofread provide publish put quote quit recommend reduce refer
+    refrain refund remember remind remove repeat rephrase replace reply report respond restrict reword rewrite
+    round say send share shorten show sign simplify skip sound speak specify spell split start state stay
+    stick stop strip suggest summarise summarize swap tag take talk tell tone translate treat trim try
+    use verify wait warn watch wrap write"""
 _VERB = "|".join(_VERBS.split())
 _OPENING = (
     r"(?:^\W{0,4}|[,:;—–] ?| - )(?:(?:please|pls|kindly|just|also|and|but|so|ok|okay|instead|next time"
@@ -26,14 +26,15 @@ _OPENING = (
 # These open like an order and are none.
 _IDIOM = (
     r"(?:never ?mind|no (?:changes?|edits?|issues?|problems?|notes?|comments?|complaints?|concerns?|idea|good"
-    r"|worries|thanks|objections?|errors?|typos?|further|need to (?:change|edit))|(?:do not|don't) (?:know"
-    r"|care"
-    r"|like|love|think|mind|understand|get (?:it|this|that)|see|worry)|keep (?:it up|up|going|it as|as is)"
-    r"|(?:go|send|post|publish|approve|leave|use|try)(?: (?:it|this|that|ahead|for it|again|as is|as it is"
-    r"|now)){0,3}\W*$"
-    r"|\w+ (?:is|was|are|were|looks?|seems?|sounds?|feels?|reads?|works?|has|had|needs?|doesn't|didn't|isn't"
-    r"|wasn't|good|great|fine|ok|okay|nice|perfect|wrong|off|broken|too|enough|a pleasure"
-    r"|\w{3,}ed(?=\W*$))\b)"
+    r"|way|worries|thanks|objections?|errors?|further|need to (?:change|edit))\b"
+    r"|(?:do not|don't) (?:know|care|like|love|think (?:so|it|this|that)|mind|understand|see|worry)\b"
+    r"|(?:always|only|never) (?:an?|better)\b"
+    r"|keep (?:it up|up|going|it as|as is)\b"
+    r"|(?:go|send|post|publish|approve|leave|use|try)"
+    r"(?: (?:it|this|that|ahead|for it|again|as is|as it is|now)){0,3}\W*$"
+    # "Link is broken", "Tone fine": the verb is a noun.
+    r"|\w+ (?:is|was|are|were|looks|seems|sounds|feels|reads|works|has|had|needs|too|\w+n't)\b"
+    r"|\w+ (?:good|great|fine|ok|okay|nice|perfect|wrong|off|broken|\w{3,}ed)(?:\W*$|,))"
 )
 _REMARK_VERB = (
     r"(?:love|like|hate|enjoy|appreciate|got|not|thanks|thank|what|how|why|when|where|if|as|for|in|on|at|to"
@@ -50,6 +51,7 @@ _INSTRUCTION = re.compile(
     rf"|dont) \w"
     r"|no (?:more |need )?[\w\"“'‘]|(?:fewer|less|more) (?!or |than |of |like )\w))"
     rf"|^\W{{0,4}}(?!{_REMARK_VERB}\b)[a-z]+ (?:the|an?|your|our|their|every|each|all|any) \w"
+    r"|\bthank (?:the|them|every|each|customers|users)\b|^\w+er,? please\W*$"
     r"|\b(?:please|pls) (?!and\b|note\b|see\b)\w+ \w"
     r"|\b(?:should|must|ought to|needs? to|ha(?:s|ve) to)(?:n't| not)? (?!have\b|be (?:fine|ok|good)"
     r"|say\W*,)\w"
@@ -59,7 +61,8 @@ _INSTRUCTION = re.compile(
     r"|\b(?:is|are) (?:not allowed|forbidden|banned|required)\b|^[\w ]{1,40}, please\W*$"
 )
 _CHINESE_INSTRUCTION = re.compile(
-    r"不要(?!紧)|(?<![特分区个级类性告识差辨])别(?![的人])|请(?![问求假客])|禁止|不得(?![不了])|不许"
+    r"不要(?!紧)|(?<![特分区个级类性告识差辨])别(?![的人])|(?<![申邀聘])请(?![问求假客])|(?:开头|结尾"
+    r"|末尾)(?:要|加|写|用)|禁止|不得(?![不了])|不许"
     r"|不准(?!确)|不用(?!改|了|谢)"
     r"|不能(?!更)|切勿|避免|务必|必须|一定要|始终|一律|记得|应该(?!没|可以|是)|应当|以后|今后|统一|尽量"
     r"|总是(?:使?用|加)|保持(?!得)"

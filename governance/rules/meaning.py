@@ -35,7 +35,8 @@ _SHORT_FORMS = {
     r"is(e|ed|es|ing)\b": r"iz\1",
 }
 _FORBIDDING = re.compile(
-    r"\W*(?:(?:not|never|no more|no|avoid|stop|refrain from|drop|skip|omit|remove|leave out|cut out|lose)\b"
+    r"\W*(?:(?:not|never|no more|no|avoid|stop|quit|refrain from|drop|skip|omit|remove|leave out|cut out"
+    r"|lose)\b"
     r"|(?:不要|不许|不准|不得|不能|不用|不可以?|禁止|避免|切勿|勿|别|去掉|删掉)再?)"
 )
 _LIGHT_VERB = re.compile(

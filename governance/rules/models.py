@@ -4,18 +4,19 @@ from typing import Any
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_fsm import FSMField, transition
 
-from foundation.spaces.models import SpaceRecord, space_key
+from foundation.spaces.models import Space, SpaceRecord, space_key
 from foundation.spaces.personal import PersonalJSON, PersonalText
 from foundation.tenants.history import history
-from foundation.tenants.models import Agent, TenantRecord
+from foundation.tenants.models import Agent, Team, TenantRecord
 from foundation.versions import Head, Version
 from governance.feedback.models import Feedback
 from governance.reviews.models import Risk
+from governance.rollouts.models import Rollout
 from governance.rules.checks import Check
 from governance.rules.meaning import Meaning, meaning_of
 from governance.rules.reach import Level, Reach
@@ -216,3 +217,13 @@ class Evidence(SpaceRecord):
 def readable_rules() -> models.QuerySet[Rule]:
     """Without those worded from a subject whose erasure is under way."""
     return Rule.objects.filter(current__in=RuleVersion.objects.all()).select_related("current", "agent")
+
+
+def described_rules() -> models.QuerySet[Rule]:
+    """With the `percent` of each one's rollout, and the `subject` or `team_name` that it is for."""
+    target = OuterRef("current__target_id")
+    return readable_rules().annotate(
+        percent=Subquery(Rollout.objects.filter(target_id=OuterRef("id"), ended_at=None).values("percent")),
+        subject=Subquery(Space.objects.filter(id=target).values("subject")),
+        team_name=Subquery(Team.objects.filter(id=target).values("slug")),
+    )

@@ -1,4 +1,4 @@
-"""What a rule's check would have made of past feedback."""
+"""What a rule's check would have made of past feedback, and of outputs while it ran in shadow."""
 
 from dataclasses import dataclass, field
 
@@ -6,6 +6,7 @@ from governance.feedback.models import Feedback, Verdict
 from governance.rules.features import Features
 from governance.rules.models import Rule
 from governance.rules.voting import past_feedback, thresholds_of
+from governance.runs.models import Outcome
 
 MOST_DRAFTS, MOST_EXAMPLES = 500, 10
 
@@ -21,6 +22,16 @@ class Replay:
     rejected: int = 0
     approved: int = 0
     examples: list[Feedback] = field(default_factory=list)
+
+    @property
+    def edited_otherwise(self) -> int:
+        return self.edited - self.fixed
+
+
+@dataclass(frozen=True)
+class Shadowing:
+    outputs: int
+    broken: int
 
 
 def replay(rule: Rule) -> Replay | None:
@@ -45,3 +56,18 @@ def replay(rule: Rule) -> Replay | None:
         if len(found.examples) < MOST_EXAMPLES:
             found.examples.append(item)
     return found
+
+
+def shadowing(rule: Rule) -> Shadowing | None:
+    """Over the latest outputs of runs that had the rule in shadow. None for a rule with no machine check."""
+    version = rule.current
+    if version.parsed_check is None:
+        return None
+    shadowed = Outcome.objects.filter(
+        version.reach.rows("run__"),
+        run__created_at__gte=version.created_at,
+        run__shadow_rule_version_ids__contains=[version.id],
+    )
+    outputs = shadowed.exclude(output="").order_by("-run__created_at").values_list("output", flat=True)
+    broken = [version.parsed_check.is_broken_by(Features(output)) for output in outputs[:MOST_DRAFTS]]
+    return Shadowing(len(broken), sum(broken))

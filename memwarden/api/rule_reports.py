@@ -11,7 +11,7 @@ from governance.policies.sections.rules import RuleThresholds
 from governance.rules.calibration import Agreement, agreement, what_if
 from governance.rules.models import Evidence, readable_rules
 from governance.rules.neighbours import clashes_of, conflicts_of, merge_offers
-from governance.rules.replay import replay
+from governance.rules.replay import Shadowing, replay, shadowing
 from governance.rules.voting import votes_on
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
 from memwarden.api.feedback import FeedbackAnswer
@@ -49,6 +49,7 @@ class ReplayAnswer(BaseModel):
 
 class Briefing(BaseModel):
     replay: ReplayAnswer | None = Field(description="Null for a rule with no machine check.")
+    shadow: Shadowing | None = Field(description="Outputs checked while it ran in shadow.")
     conflicts: list[UUID]
     merge_offers: list[UUID]
     policy_clashes: list[str]
@@ -62,6 +63,7 @@ class RuleReview(Endpoint):
         past = replay(rule)
         return Briefing(
             replay=past and ReplayAnswer(**vars(past) | {"examples": [item.id for item in past.examples]}),
+            shadow=shadowing(rule),
             conflicts=[other.id for other in conflicts_of(rule)],
             merge_offers=[other.id for other in merge_offers(rule)],
             policy_clashes=clashes_of(rule),

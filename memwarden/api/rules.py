@@ -2,19 +2,19 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import path
 from pydantic import BaseModel, Field
 
 from foundation.access.actors import EVERYONE, REVIEWERS, WRITERS, Actor
-from foundation.spaces.models import Space
+from foundation.audit.caching import configuration_as_of_now
 from foundation.spaces.scope import find_space
 from foundation.tenants.models import Agent
 from governance.rollouts.models import Rollout
 from governance.rules import decisions, proposals
 from governance.rules.checks import Check
 from governance.rules.explanations import still_needed
-from governance.rules.models import Rule, Status, readable_rules
+from governance.rules.models import Rule, Status, described_rules
 from governance.rules.serving import reaching
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
 from memwarden.serving.inputs import About, Count, ForAgent, Input, Label, MaybeAbout, Moment, Text, Words
@@ -76,13 +76,10 @@ class RuleAnswer(BaseModel):
 
 
 def visible_rules(actor: Actor) -> QuerySet[Rule]:
-    rollout = Rollout.objects.filter(target_id=OuterRef("id"), ended_at=None)
-    rules = readable_rules().annotate(
-        percent=Subquery(rollout.values("percent")),
-        subject=Subquery(Space.objects.filter(id=OuterRef("current__target_id")).values("subject")),
-    )
+    rules = described_rules()
     if not actor.agent:
         return rules
+    rollout = Rollout.objects.filter(target_id=OuterRef("id"), ended_at=None)
     is_rolled_out = Exists(rollout.filter(Q(agent_ids=[]) | Q(agent_ids__contains=[actor.agent.id])))
     return rules.filter(reaching(actor.agent), is_rolled_out, status=Status.ACTIVE)
 
@@ -126,7 +123,8 @@ class Rules(Endpoint):
         )
         if query.agent:
             rules = rules.filter(reaching(actor.agent_named(query.agent)))
-        return self.page(rules, query, RuleAnswer.of)
+        with configuration_as_of_now():
+            return self.page(rules, query, RuleAnswer.of)
 
     @operation(REVIEWERS, status=201)
     def post(self, actor: Actor, body: NewRule) -> RuleAnswer:

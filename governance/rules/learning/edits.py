@@ -20,7 +20,7 @@ from governance.rules.revisions import Content, create_rule, revise
 from governance.rules.voting import electorate, rescore, vote_by_check
 
 # Habits are looked for in this much of the latest feedback; all of it then votes on them.
-MOST_EDITS, MOST_CHARACTERS = 400, 1_000_000
+MOST_EDITS, MOST_CHARACTERS = 400, 400_000
 _LONGEST_TEXT = 50_000
 
 

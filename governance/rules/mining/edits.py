@@ -21,6 +21,7 @@ class Side(Features):
         super().__init__(text)
         self.explained = bytearray(len(text) + 1)
         self._changed = bytearray(len(text))
+        self._phrase_edges: set[int] = set()
 
     def mark_changed(self, first: int, stop: int) -> Span:
         """Takes the numbers of words, and gives the characters that they span."""
@@ -39,11 +40,15 @@ class Side(Features):
     def changed_words(self) -> int:
         return sum(map(self.is_changed, self.words))
 
-    def explain(self, start: int, end: int) -> None:
+    def explain(self, start: int, end: int, *, by_phrase: bool = False) -> None:
         self.explained[start:end] = b"\1" * (end - start)
+        if by_phrase:
+            self._phrase_edges |= {start - 1, start, end, end + 1}
 
-    def is_explained(self, start: int, end: int) -> bool:
-        return self.explained.find(1, start, end) >= 0
+    def is_explained(self, start: int, end: int, *, is_phrase: bool) -> bool:
+        """Words that run on from a phrase already found are more of that phrase."""
+        runs_on = is_phrase and not self._phrase_edges.isdisjoint((start, end))
+        return runs_on or self.explained.find(1, start, end) >= 0
 
     def chance_of_change(self, *, besides: int = 0) -> float:
         """How likely any one word was to change in this edit, leaving aside some that did."""

@@ -8,7 +8,6 @@ that had the chance. The strongest is taken first and accounts for its words, so
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import log
 
 import regex
 
@@ -22,7 +21,7 @@ from governance.rules.mining.suspects import (
     phrase_suspects,
 )
 
-_MARGIN = 0.5
+_MOST_SUSPECTS = 300
 _NEARLY_ALL = 0.75
 _LENGTH_LIMITS = (
     20,
@@ -60,25 +59,21 @@ class Habit:
 
 def mine(edits: Sequence[Edit]) -> list[Habit]:
     group_into_families(edits)
-    removed, chances_to_go = phrase_suspects(edits, added=False)
-    added, chances_to_come = phrase_suspects(edits, added=True)
-    features = [suspect for suspect in feature_suspects(edits) if len(suspect.shown) > len(suspect.against)]
-
-    def stands_out(suspect: Suspect) -> bool:
-        chances = (chances_to_come if suspect.added else chances_to_go) if suspect.check.phrase else 1
-        shown = suspect.unexplained()
-        return is_recurring(shown) and suspect.weight(shown) > log(max(1, chances)) + _MARGIN
-
-    suspects = sorted(filter(stands_out, removed + added + features), key=_strength, reverse=True)
+    possible = [*phrase_suspects(edits, added=False), *phrase_suspects(edits, added=True)]
+    possible += [suspect for suspect in feature_suspects(edits) if len(suspect.shown) > len(suspect.against)]
+    suspects = sorted(filter(Suspect.stands_out, possible), key=_strength, reverse=True)
+    del suspects[_MOST_SUSPECTS:]
     in_chinese = 2 * sum(is_chinese(edit.draft) for edit in edits) > len(edits)
     habits = []
     for suspect in suspects:
-        if stands_out(suspect):
+        if suspect.stands_out():
             whole = _whole_of(suspect, [other for other in suspects if other.added == suspect.added])
             replacement = _replacement(whole) if whole.check.phrase and not whole.added else ""
             _account_for(suspect)
             _account_for(whole)
             habits.append(Habit(whole.check, replacement, in_chinese))
+        elif suspect.check.phrase and not suspect.unexplained():
+            _account_for(suspect)
     if length := _length_limit(edits):
         habits.append(Habit(length, in_chinese=in_chinese))
     return habits
@@ -116,7 +111,7 @@ def _account_for(suspect: Suspect) -> None:
         side = edit.sides(added=suspect.added)[0]
         for start, end in spans:
             marks = _TRAILING_MARKS.match(side.text, end)
-            side.explain(start, marks.end() if marks else end)
+            side.explain(start, marks.end() if marks else end, by_phrase=bool(suspect.check.phrase))
 
 
 def _replacement(suspect: Suspect) -> str:

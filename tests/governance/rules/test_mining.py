@@ -71,3 +71,9 @@ def test_a_habit_is_found_among_ordinary_edits_and_they_give_none():
 
 def test_one_draft_shows_no_habit_however_often_it_is_edited():
     assert mined([("Great question! It shipped.", "It shipped.")] * 5) == []
+
+
+def test_a_long_passage_that_is_always_cut_is_one_habit():
+    passage = " ".join(f"w{number}" for number in range(3000))
+    found = mined([(f"{news} {passage}", news) for news in NEWS])
+    assert found == ["Keep it within 50 characters."]
