@@ -44,6 +44,11 @@ def memory(server: Server) -> str:
     return f"{resident:.0f} MB resident (PSS), {summed:.0f} MB summed RSS, {len(usages)} processes"
 
 
+def cpu_seconds(server: Server) -> float:
+    """Of every process so far, including those that have already ended."""
+    return sum(sum(process.cpu_times()[:4]) for process in server.processes())
+
+
 def fill(agent: httpx.Client, subject: str) -> None:
     events = zip(range(MESSAGES_PER_SUBJECT), itertools.cycle(itertools.product(DOINGS, THINGS)))
     messages = [{"role": "user", "content": f"On day {n} I {did} the {thing}."} for n, (did, thing) in events]
@@ -95,6 +100,7 @@ def main(starts: int, seconds: float, settings: tuple[tuple[str, str], ...]) -> 
                 server.stop()
                 warm.append(seconds_of(lambda: server.start("--demo")))
             click.echo(f"Warm start      {statistics.median(warm):.1f} s median, {max(warm):.1f} s at worst")
+            click.echo(f"CPU to start    {cpu_seconds(server):.1f} s, which other load hardly changes")
             click.echo(f"Once started    {memory(server)}")
             measure_under_load(server, seconds)
         finally:
