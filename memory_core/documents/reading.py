@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from django.utils.translation import gettext as _
 
 from foundation.errors import Invalid, TooLarge
+from foundation.files import decoded
 
 MOST_BYTES = 14_000_000
 MOST_CHARACTERS = 2_000_000
@@ -25,27 +26,19 @@ def format_of(name: str) -> str:
 
 def read_text(content: str | bytes, format: str) -> str:
     if len(content) > MOST_BYTES:
-        raise TooLarge(_("A file may have 14 MB at most."), field="content")
+        raise TooLarge(_("A file may have 14 MB at most."), field="file")
     if format == "pdf":
         text = _from_pdf(content)
     elif format == "html":
         text = _from_html(content)
     else:
-        text = content if isinstance(content, str) else _decoded(content)
+        text = content if isinstance(content, str) else decoded(content)
     text = "\n".join(text.replace("\0", "").splitlines()).encode(errors="replace").decode().strip()
     if len(text) > MOST_CHARACTERS:
-        raise TooLarge(_("A document may have 2,000,000 characters at most. Split it."), field="content")
+        raise TooLarge(_("A document may have 2,000,000 characters at most. Split it."), field="file")
     if not text:
-        raise Invalid(_("It holds no text. A scanned page needs OCR first."), field="content")
+        raise Invalid(_("It holds no text. A scanned page needs OCR first."), field="file")
     return text
-
-
-def _decoded(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise Invalid(_("Line %d is not UTF-8. Save the file as UTF-8.") % line, field="content") from None
 
 
 def _from_html(content: str | bytes) -> str:
@@ -70,12 +63,12 @@ def _from_pdf(content: str | bytes) -> str:
     from pypdf import PdfReader  # Slow to import, and seldom needed.
 
     if isinstance(content, str):
-        raise Invalid(_("Send a PDF as a file, not as text."), field="content")
+        raise Invalid(_("Send a PDF as a file, not as text."), field="file")
     try:
         pages = PdfReader(io.BytesIO(content)).pages
         texts = [page.extract_text() for page in pages] if len(pages) <= MOST_PAGES else None
     except Exception:  # A damaged file fails in many ways, few of them pypdf's own.
-        raise Invalid(_("This PDF is damaged or needs a password."), field="content") from None
+        raise Invalid(_("This PDF is damaged or needs a password."), field="file") from None
     if texts is None:
-        raise TooLarge(_("A PDF may have 2,000 pages at most. Split it."), field="content")
+        raise TooLarge(_("A PDF may have 2,000 pages at most. Split it."), field="file")
     return "\n\n".join(texts)

@@ -2,6 +2,8 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from foundation.spaces.models import SpaceRecord, space_key
+from foundation.spaces.personal import PersonalJSON
 from foundation.tenants.models import Agent, TenantRecord
 
 
@@ -22,3 +24,46 @@ class Erasure(TenantRecord):
 
     def __str__(self) -> str:
         return f"{self.created_at:%Y-%m-%d %H:%M:%S}"
+
+
+class Import(TenantRecord):
+    """An uploaded file's progress."""
+
+    agent = models.ForeignKey(Agent, models.PROTECT, related_name="+", verbose_name=_("agent"))
+    size = models.PositiveIntegerField(_("records"))
+    counts = models.JSONField(default=dict)
+    problems = models.JSONField(default=list)
+    finished_at = models.DateTimeField(_("finished"), null=True)
+
+    not_personal = ("counts", "problems")
+
+    class Meta:
+        verbose_name = _("import")
+        verbose_name_plural = _("imports")
+
+    def __str__(self) -> str:
+        return f"{self.created_at:%Y-%m-%d %H:%M:%S}"
+
+    @property
+    def done(self) -> int:
+        return sum(self.counts.values())
+
+
+class WaitingBatch(SpaceRecord):
+    upload = models.ForeignKey(Import, models.CASCADE, related_name="+")
+    payload = PersonalJSON(null=True)
+
+    class Meta:
+        verbose_name_plural = _("batches waiting for import")
+
+
+class ImportedItem(SpaceRecord):
+    """The hash of a memory or review that was imported."""
+
+    space = space_key(db_index=False)
+    digest = models.CharField(max_length=32)
+
+    not_personal = ("digest",)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["space", "digest"], name="one_import_per_item")]
