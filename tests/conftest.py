@@ -4,9 +4,15 @@ from django.utils import timezone
 from foundation.jobs.models import Job
 from foundation.jobs.runner import run_due_jobs
 from foundation.tenants.current import use_tenant
+from foundation.text import embedder
 from tests.cast import Cast
 
 pytest_plugins = ["tests.database"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def embedding_model():
+    embedder.download()
 
 
 @pytest.fixture

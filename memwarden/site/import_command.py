@@ -37,7 +37,11 @@ def import_file(file: BinaryIO, tenant: str, agent: str, subject: str | None, dr
             with operating(tenant) as operator:
                 importer = ensure_agent(operator, slug=agent)
             stack.enter_context(use_tenant(importer.tenant_id))
-            for batch in stack.enter_context(click.progressbar(batches, file=sys.stderr, hidden=not sys.stderr.isatty())):
+            for batch in stack.enter_context(
+                click.progressbar(batches, file=sys.stderr, hidden=not sys.stderr.isatty())
+            ):
                 counts += store(importer, batch, dry_run=dry_run)
     new = ", ".join(f"{counts[kind]} {kind}" for kind in ("messages", "memories", "reviews"))
-    click.echo(f"{'Would import' if dry_run else 'Imported'} {new}; {counts['duplicates']} were there already.")
+    click.echo(
+        f"{'Would import' if dry_run else 'Imported'} {new}; {counts['duplicates']} were there already."
+    )

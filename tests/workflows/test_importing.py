@@ -11,7 +11,11 @@ from memory_core.threads.models import Message
 from memwarden.workflows.importing.reading import read_batches
 from memwarden.workflows.models import Import, WaitingBatch
 
-TURNS = [{"role": "user", "content": "ok"}, {"role": "assistant", "content": "Hi"}, {"role": "user", "content": "ok"}]
+TURNS = [
+    {"role": "user", "content": "ok"},
+    {"role": "assistant", "content": "Hi"},
+    {"role": "user", "content": "ok"},
+]
 REVIEWS = 'actor,draft,final,comment,date\nAnn,"Hi, all!!","Hi, all.",Never shout.,2024-02-13\n'
 
 
@@ -24,7 +28,12 @@ def read(text, **options):
 
 
 def upload(cast, text, do="import", subject=""):
-    fields = {"file": SimpleUploadedFile("f", text.encode()), "agent": cast.bot.agent.id, "do": do, "subject": subject}
+    fields = {
+        "file": SimpleUploadedFile("f", text.encode()),
+        "agent": cast.bot.agent.slug,
+        "do": do,
+        "subject": subject,
+    }
     return cast.admin.browser.post(reverse("admin:new_import"), fields, follow=True)
 
 
@@ -40,18 +49,31 @@ def upload(cast, text, do="import", subject=""):
 )
 def test_conversations_read_the_same_in_every_shape(text):
     [batch] = read(text)
-    assert (batch.subject, [message.model_dump(include={"role", "content"}) for message in batch.messages]) == ("7", TURNS)
+    assert (
+        batch.subject,
+        [message.model_dump(include={"role", "content"}) for message in batch.messages],
+    ) == ("7", TURNS)
     assert len({message.id for message in batch.messages}) == 3
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        'Past reviews;;;\r\n\r\nReviewer;Draft;Final text;Notes;Date\r\nAnn;Hi, all!!;Hi, all.;Never shout.;13.02.2024\r\n;;;;\r\n',
-        "sep=\t\n ACTOR \tdraft\tfinal\tcomment\tdate\t\nAnn \tHi, all!!\tHi, all.\tNever shout.\t2/13/2024\t\n",
+        "Past reviews;;;\r\n\r\nReviewer;Draft;Final text;Notes;Date\r\n"
+        "Ann;Hi, all!!;Hi, all.;Never shout.;13.02.2024\r\n;;;;\r\n",
+        "sep=\t\n ACTOR \tdraft\tfinal\tcomment\tdate\t\n"
+        "Ann \tHi, all!!\tHi, all.\tNever shout.\t2/13/2024\t\n",
         REVIEWS.replace("2024-02-13", '"Feb 13, 2024"') + REVIEWS.splitlines()[0],
         REVIEWS.replace("2024-02-13", "2024年2月13日"),
-        as_lines({"actor": "Ann", "draft": "Hi, all!!", "final": "Hi, all.", "comment": "Never shout.", "timestamp": 1707782400}),
+        as_lines(
+            {
+                "actor": "Ann",
+                "draft": "Hi, all!!",
+                "final": "Hi, all.",
+                "comment": "Never shout.",
+                "timestamp": 1707782400,
+            }
+        ),
     ],
 )
 def test_reviews_as_people_save_them_read_as_the_clean_file_does(text):
@@ -66,10 +88,16 @@ def test_reviews_as_people_save_them_read_as_the_clean_file_does(text):
         ("[]", "holds no messages"),
         (as_lines({"subject": "a", "messages": TURNS}) + "\n{broken", "Line 2: This is not JSON"),
         (as_lines({"messages": TURNS}), "Line 1, message 1: It names no subject"),
-        (as_lines({"subject": "a", "messages": [{"role": "wizard", "content": "x"}]}), "Line 1, message 1: role"),
+        (
+            as_lines({"subject": "a", "messages": [{"role": "wizard", "content": "x"}]}),
+            "Line 1, message 1: role",
+        ),
         (as_lines(*({"subject": "a", "id": 1, **turn} for turn in TURNS)), "Line 2: An earlier message"),
         (as_lines({"colour": "red"}), "Line 1: Expected a conversation"),
-        (REVIEWS.replace("2024-02-13", "01/02/2024"), "Line 2: “01/02/2024” could have its day or its month first"),
+        (
+            REVIEWS.replace("2024-02-13", "01/02/2024"),
+            "Line 2: “01/02/2024” could have its day or its month first",
+        ),
         (REVIEWS.replace("2024-02-13", "45335"), "Line 2: “45335” is not a whole date"),
         (REVIEWS + "Bo,a,b,c,2024-01-01,extra", "Line 3: There are more cells"),
         (REVIEWS + 'Bo,"a,b,c\nCy,a,b,c', "Line 3: A quotation mark"),
@@ -84,7 +112,16 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(text, message):
 def test_an_upload_is_stored_by_jobs_and_a_second_adds_nothing(acme, run_jobs):
     text = as_lines(
         {"subject": "alice", "messages": TURNS},
-        {"results": [{"id": "m", "memory": "Likes green tea", "user_id": "alice", "created_at": "2024-07-20T01:30:36-07:00"}]},
+        {
+            "results": [
+                {
+                    "id": "m",
+                    "memory": "Likes green tea",
+                    "user_id": "alice",
+                    "created_at": "2024-07-20T01:30:36-07:00",
+                }
+            ]
+        },
         {"actor": "Ann", "draft": "Hi!!", "final": "Hi."},
     )
     for _ in "ab":
@@ -96,7 +133,9 @@ def test_an_upload_is_stored_by_jobs_and_a_second_adds_nothing(acme, run_jobs):
         {"duplicates": 5},
     ]
     assert (Message.objects.count(), Feedback.objects.count(), WaitingBatch.objects.count()) == (3, 1, 0)
-    assert [each["text"] for each in acme.bot.api.get("/memories", subject="alice").json()["results"]] == ["Likes green tea"]
+    assert [each["text"] for each in acme.bot.api.get("/memories", subject="alice").json()["results"]] == [
+        "Likes green tea"
+    ]
 
 
 def test_a_dry_run_counts_and_stores_nothing(acme):
@@ -107,7 +146,10 @@ def test_a_dry_run_counts_and_stores_nothing(acme):
 
 def test_a_batch_that_clashes_with_what_is_stored_is_reported_and_the_rest_goes_in(acme, run_jobs):
     acme.bot.api.say("alice", "One", id="1")
-    upload(acme, as_lines(*({"subject": name, "thread": "t1", "id": "1", **TURNS[0]} for name in ("alice", "bob"))))
+    upload(
+        acme,
+        as_lines(*({"subject": name, "thread": "t1", "id": "1", **TURNS[0]} for name in ("alice", "bob"))),
+    )
     run_jobs()
     done = Import.objects.get()
     assert (done.counts, done.problems) == (

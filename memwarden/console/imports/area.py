@@ -10,7 +10,9 @@ AREA = Area(
         path("imports/new/", views.NewImport.as_view(), name="new_import"),
         path("imports/<uuid:import_id>/", views.ImportPage.as_view(), name="import"),
     ],
-    menu=[MenuEntry(Group.MEMORY, _("Imports"), "upload_file", "admin:workflows_import_changelist", order=80)],
+    menu=[
+        MenuEntry(Group.MEMORY, _("Imports"), "upload_file", "admin:workflows_import_changelist", order=80)
+    ],
     lists={Import: views.Imports},
     pages={Import: "admin:import"},
 )

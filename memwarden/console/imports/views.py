@@ -61,7 +61,10 @@ class ImportForm(Form):
     )
     agent = agent_field()
     subject = forms.CharField(
-        label=_("Subject"), required=False, max_length=256, help_text=_("Whom it is about, where the file does not say.")
+        label=_("Subject"),
+        required=False,
+        max_length=256,
+        help_text=_("Whom it is about, where the file does not say."),
     )
 
 

@@ -79,13 +79,17 @@ def _store(actor: Actor, batch: Batch) -> Counter[str]:
     space = lock_space(ensure_space(scope.agent, scope.subject).id)
     for item in (*batch.memories, *batch.reviews):
         # Remembered apart from the item, so that importing again does not undo a correction or a forgetting.
-        if not ImportedItem.objects.get_or_create(space=space, digest=digest([batch.scene, item.model_dump()]))[1]:
+        if not ImportedItem.objects.get_or_create(
+            space=space, digest=digest([batch.scene, item.model_dump()])
+        )[1]:
             continue
         if isinstance(item, PastMemory):
             write_memory(actor, scope, item.text)
             counts["memories"] += 1
         else:
             texts = item.model_dump(include={"verdict", "draft", "final", "comment"})
-            record_feedback(actor, scope, person=item.actor, role=item.actor_role, given_at=item.created_at, **texts)
+            record_feedback(
+                actor, scope, person=item.actor, role=item.actor_role, given_at=item.created_at, **texts
+            )
             counts["reviews"] += 1
     return counts

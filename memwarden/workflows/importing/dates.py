@@ -38,12 +38,16 @@ def iso_time(value: Any, day_first: bool | None) -> str:
         raise ValueError(_("“%s” could have its day or its month first. Write it as YYYY-MM-DD.") % text[:40])
     with suppress(ValueError, OverflowError):
         one, other = (
-            parser.parse(text[:80], default=default, dayfirst=bool(numeric and day_first), tzinfos=_known_zone)
+            parser.parse(
+                text[:80], default=default, dayfirst=bool(numeric and day_first), tzinfos=_known_zone
+            )
             for default in _DEFAULTS
         )
         if one == other:
             return one.isoformat()
-    raise ValueError(_("“%s” is not a whole date. Write it as YYYY-MM-DD, with any time and offset.") % text[:40])
+    raise ValueError(
+        _("“%s” is not a whole date. Write it as YYYY-MM-DD, with any time and offset.") % text[:40]
+    )
 
 
 def _known_zone(name: str | None, offset: int | None) -> Any:

@@ -100,8 +100,15 @@ class _Reader:
     def _home(self, place: str, fields: dict[str, Any], *, needs_subject: bool) -> Home:
         subject = fields.get("subject") or self._subject
         if needs_subject and not subject:
-            raise refuse(place, _("It names no subject. Add `subject` or `user_id`, or name one for the file."))
-        home = Home(subject, fields.get("subject_type", "user"), fields.get("thread") or "imported", fields.get("scene", ""))
+            raise refuse(
+                place, _("It names no subject. Add `subject` or `user_id`, or name one for the file.")
+            )
+        home = Home(
+            subject,
+            fields.get("subject_type", "user"),
+            fields.get("thread") or "imported",
+            fields.get("scene", ""),
+        )
         for name, value in home._asdict().items():
             if not isinstance(value, str | None):
                 raise refuse(place, _("`%s` must be text.") % name)
@@ -115,7 +122,9 @@ class _Reader:
         if not message.id:
             # The same on every run, yet different for each "ok" of one thread.
             self._repeats[home, words] += 1
-            message.id = f"imported-{digest([words, message.created_at, home.scene, self._repeats[home, words]])}"
+            message.id = (
+                f"imported-{digest([words, message.created_at, home.scene, self._repeats[home, words]])}"
+            )
         if self._said.setdefault((*home[:3], message.id), words) != words:
             raise refuse(place, _("An earlier message of this thread has the same id and other content."))
         self._batch(place, home).messages.append(message)

@@ -108,7 +108,7 @@ def _from_csv(text: str) -> Iterator[Record]:
             if any(needed <= set(names) for needed in _HEADERS):
                 return _rows(lines, separator, cells, number)
     raise Invalid(
-        _("This is neither JSON nor a table with the columns actor, draft, final and comment, or role and content."),
+        _("This is neither JSON nor a table with an `actor` and a `draft`, or a `role` and `content`."),
         field="file",
     )
 
@@ -126,7 +126,9 @@ def _rows(lines: io.StringIO, separator: str, header: list[str], header_line: in
         if cells is None:
             return
         if any(cell.strip() for cell in cells[len(header) :]):
-            raise refuse(place, _("There are more cells than columns. Quote text that has a separator in it."))
+            raise refuse(
+                place, _("There are more cells than columns. Quote text that has a separator in it.")
+            )
         texts = [cell.replace("\r\n", "\n").strip() or None for cell in cells]
         if cells != header and any(texts):
             yield Record(place, respelled(dict(zip(header, texts, strict=False))))

@@ -34,7 +34,9 @@ def start_import(actor: Actor, agent: Agent, batches: Sequence[Batch]) -> Import
             WaitingBatch(
                 space=ensure_space(agent, batch.scope(acting_as(agent)).subject),
                 upload=started,
-                payload=map_strings(batch.model_dump(mode="json", include={"messages", "memories", "reviews"}), redact)
+                payload=map_strings(
+                    batch.model_dump(mode="json", include={"messages", "memories", "reviews"}), redact
+                )
                 | batch.model_dump(mode="json", exclude={"messages", "memories", "reviews"}),
             )
             for batch in batches

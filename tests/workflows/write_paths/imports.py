@@ -10,5 +10,7 @@ def plant(cast, subject, marker, run_jobs):
         {"memory": f"Owns a {marker}."},
         {"actor": marker, "draft": marker, "final": f"{marker}!", "comment": f"Always say {marker}."},
     ]
-    start_import(cast.admin.actor, cast.bot.agent, read_batches(json.dumps(records).encode(), subject=subject))
+    start_import(
+        cast.admin.actor, cast.bot.agent, read_batches(json.dumps(records).encode(), subject=subject)
+    )
     run_jobs()
