@@ -49,7 +49,7 @@ def write_profile(material: ProfileMaterial, focus: str) -> WrittenProfile:
     notes = [*(topic.text for topic in material.topics), material.current]
     statements = distinct(s for note in notes for s in read_statements(note) if s.text not in _NOTHING)
     strand_of = dict(zip(statements, strands.strands_of([s.text for s in statements]), strict=True))
-    headings = _headings(strand_of, focus, is_doctrine=material.kind == "doctrine")
+    headings = _headings(strand_of, focus, material)
     language = is_chinese(" ".join(statement.text for statement in statements))
     room = material.most_characters - sum(len(heading[language]) + 5 for heading in set(headings.values()))
     kept = fitting(_best_first(headings, strand_of, material.weights), room)
@@ -62,11 +62,12 @@ def write_profile(material: ProfileMaterial, focus: str) -> WrittenProfile:
 
 
 def _headings(
-    strand_of: dict[Statement, strands.Strand], focus: str, *, is_doctrine: bool
+    strand_of: dict[Statement, strands.Strand], focus: str, material: ProfileMaterial
 ) -> dict[Statement, Wording]:
     """Where each statement goes. A focus that finds its subject leaves only the essentials beside it."""
     layers = {statement: _LAYERS.get(strand, INTERESTS) for statement, strand in strand_of.items()}
-    layers = {s: layer for s, layer in layers.items() if (layer is DOCTRINE) == is_doctrine}
+    if material.subject_type == "user":  # What a team requires is no trait of the person who said so.
+        layers = {statement: layer for statement, layer in layers.items() if layer is not DOCTRINE}
     pulls = dict(zip(layers, steer(focus, [statement.text for statement in layers]), strict=True))
     in_focus = {statement: IN_FOCUS for statement, pull in pulls.items() if pull > 0}
     essentials = () if is_exclusive(focus) else (strands.IDENTITY, strands.INTERACTION, strands.PRACTICE)

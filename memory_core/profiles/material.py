@@ -35,6 +35,7 @@ def unread_topics(profile: Profile, sources: QuerySet[Space]) -> QuerySet[TopicV
 @dataclass(frozen=True)
 class Step:
     is_doctrine: bool
+    subject_type: str
     basis: ProfileVersion | None
     changed: list[TopicVersion]
     # The topics that the navigation lists.
@@ -51,9 +52,12 @@ class Step:
         for topic in changed:
             reached[topic.space_id] = max(reached[topic.space_id], topic.seq)
         basis = profile.version(profile.basis) if profile.basis else None
+        subject_type = profile.space.subject_type
         if profile.is_doctrine:
-            return cls(True, basis, [topic for topic in changed if _practice_in(topic)], [], reached)
-        return cls(False, basis, changed, list(live_topics_of(sources)), reached)
+            return cls(
+                True, subject_type, basis, [topic for topic in changed if _practice_in(topic)], [], reached
+            )
+        return cls(False, subject_type, basis, changed, list(live_topics_of(sources)), reached)
 
     @property
     def titles(self) -> list[str]:
@@ -65,6 +69,7 @@ class Step:
         weights = weights_of(memory for memories in behind.values() for memory in memories)
         return ProfileMaterial(
             kind="doctrine" if self.is_doctrine else "portrait",
+            subject_type=self.subject_type,
             mode="incremental" if self.basis else "first",
             current=without_navigation(self.basis.text) if self.basis else "",
             topics=[

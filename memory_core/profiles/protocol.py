@@ -15,6 +15,7 @@ class ChangedTopic(BaseModel):
 
 class ProfileMaterial(BaseModel):
     kind: Literal["portrait", "doctrine"]
+    subject_type: str
     mode: Literal["first", "incremental"]
     current: str
     topics: list[ChangedTopic]

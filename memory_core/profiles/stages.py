@@ -31,7 +31,7 @@ What a team requires is no trait of the person.
 
 def _sample(space: Space) -> tuple[ProfileMaterial, list[Ref]] | None:
     topics = list(live_topics(space))
-    step = Step(is_doctrine=False, basis=None, changed=topics, listed=topics, reached={})
+    step = Step(False, space.subject_type, basis=None, changed=topics, listed=topics, reached={})
     return (step.material, step.inputs) if topics else None
 
 

@@ -62,6 +62,7 @@ class Editor(FormPage):
         return {
             "stage": self.stage,
             "can_run": can_run(self.stage),
+            "has_sample": self.stage.sample is not None,
             "model_is_set": model_is_set(),
             "suggestions": sorted(set(newest)),
         }

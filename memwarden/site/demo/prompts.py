@@ -2,9 +2,9 @@ from foundation.access.actors import Actor
 from foundation.spaces.scope import find_space
 from governance.authored.lifecycle import approve, draft
 from governance.policies.models import Policy
+from memory_core.memories.writing import write_memory
 from memory_core.profiles.decisions import review_doctrine
 from memory_core.profiles.finding import doctrine_of
-from memory_core.threads.posting import Said, post_messages
 from memwarden.site.demo.cast import Demo
 from memwarden.workflows.rebuilding import rebuild_outdated
 from prompts_registry.prompts import bind, create_prompt, edit_prompt
@@ -43,9 +43,8 @@ def _doctrine(demo: Demo) -> None:
     approve(demo.admin, policy, version.number, percent=100)
 
     def tell(*texts: str) -> None:
-        post_messages(
-            atlas.actor, atlas.scope("priya"), thread="setup", messages=[Said("user", t) for t in texts]
-        )
+        for text in texts:
+            write_memory(atlas.actor, atlas.scope("priya"), text)
         demo.run_jobs()
 
     tell("I work on the web shop.", "Our team requires two approvals.", "We never deploy on Fridays.")

@@ -181,9 +181,9 @@ def test_an_erasure_by_one_agent_empties_the_shared_profile_and_by_the_last_remo
 
 @pytest.fixture
 def doctrine(acme, run_jobs):
-    """Alice has told a coding agent of one practice, and a draft awaits review."""
+    """A coding agent has noted one practice of Alice's team, and a draft awaits review."""
     set_profile_policy(acme, acme.bot, mode="code")
-    acme.bot.api.say("alice", "I love sushi.", "Our team requires two approvals.")
+    remember(acme.bot, "I love sushi.", "Our team requires two approvals.")
     remember(acme.bot, "I like tea.", subject="bob")
     run_jobs()
     return ok(acme.reviewer.api.get("/doctrine", agent="bot"))
@@ -205,6 +205,17 @@ def test_a_doctrine_is_served_beside_each_users_profile_only_after_review(acme, 
     assert served(acme.bot, "bob") == [doctrine["waiting"]["text"], profile(acme.bot, "bob")["text"]]
     assert served(acme.teammate, "bob") == []
     assert review(acme.reviewer, doctrine, 1).status_code == 409
+
+
+def test_what_a_team_says_of_itself_in_conversation_reaches_its_doctrine_and_its_portrait(acme, run_jobs):
+    set_profile_policy(acme, acme.bot, mode="code")
+    team = {"subject": "platform", "subject_type": "team"}
+    said = [{"role": "user", "content": "We always squash commits before merging."}]
+    ok(acme.bot.api.post("/messages", thread="t", messages=said, **team), 201)
+    run_jobs()
+
+    assert "squash" in ok(acme.reviewer.api.get("/doctrine", agent="bot"))["waiting"]["text"]
+    assert "squash" in ok(acme.bot.api.get("/profile", **team))["text"]
 
 
 def test_a_rejected_draft_leaves_the_live_doctrine_and_is_not_built_upon(acme, doctrine, run_jobs):

@@ -24,7 +24,7 @@ LIFE = (
     "I love playing chess.",
     "I work as an engineer at Acme.",
     "I prefer short answers.",
-    "I believe that quality matters more than speed.",
+    "I believe in quality over speed.",
 )
 
 
