@@ -63,7 +63,8 @@ def ask_for_contexts(url: str, key: str, subject: str, seconds: float) -> int:
         for answered in itertools.count():
             if time.monotonic() > deadline:
                 break
-            query = f"What happened to the {THINGS[answered % len(THINGS)]} around day {answered}, case {os.getpid()}?"
+            thing = THINGS[answered % len(THINGS)]
+            query = f"What happened to the {thing} around day {answered}, case {os.getpid()}?"
             agent.post("/api/v1/context", json={"subject": subject, "query": query}).raise_for_status()
     return answered
 

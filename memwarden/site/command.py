@@ -7,6 +7,7 @@ import click
 
 from memwarden.site import installation
 from memwarden.site.environment import installation_open, set_up_django
+from memwarden.site.import_command import import_file
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack import database
 from memwarden.site.stack.supervisor import exit_on_stop_signals
@@ -77,6 +78,9 @@ def _join_installation() -> None:
         raise InstallationError("Set MEMWARDEN_SECRET_KEY, to the same long random text for every process.")
     database.require_running()
     set_up_django()
+
+
+main.add_command(import_file)
 
 
 @main.group()

@@ -217,6 +217,19 @@ def test_commands_start_the_database_for_the_while_when_up_is_not_running(stoppe
     assert "Memwarden is not running" in only_error(stopped.run("db", "url"))
 
 
+def test_an_import_made_while_up_is_stopped_is_there_when_it_starts(stopped):
+    conversation = {"subject": "alice", "thread": "t", "messages": [{"role": "user", "content": SAID}]}
+    (stopped.folder / "history.jsonl").write_text(json.dumps(conversation))
+
+    imported = stopped.run("import", "history.jsonl", "--tenant", "acme", "--agent", "assistant")
+    assert imported.returncode == 0, imported.stderr
+
+    stopped.start()
+    with stopped.client(stopped.agent_key()) as agent:
+        stopped.wait_for_jobs(agent)
+        assert found(agent, "Which bird do I own?") == [SAID]
+
+
 def test_a_person_can_be_given_a_token_and_a_sign_in_while_up_runs(stopped):
     stopped.start()
     with stopped.client(stopped.person_token(user="rita", role="reviewer")) as rita:
