@@ -47,7 +47,9 @@ def run_peer(name: str, *, folder: Path, data: Path, dsn: str) -> dict[str, floa
         [folder / "bin/python", "-m", "benchmarks.peers", name, data.resolve(), own_dsn],
         cwd=CHECKOUT,
         env=os.environ | {"PYTHONPATH": str(folder / "spacy-model/site-packages")},
-        stdout=subprocess.PIPE,
-        check=True,
+        capture_output=True,
+        text=True,
     )
+    if finished.returncode:
+        raise RuntimeError(f"{name} failed:\n{finished.stderr}")
     return json.loads(finished.stdout.splitlines()[-1])

@@ -70,13 +70,14 @@ class Benchmark:
         set_up_django()
 
     def wait_until_embedded(self) -> None:
+        waiting = "SELECT 1 FROM search_passage WHERE embedder = '' AND kind = 'message' LIMIT 1"
         with psycopg.connect(self.dsn, autocommit=True) as connection:
-            while connection.execute("SELECT 1 FROM jobs_job WHERE kind = 'search.embed'").fetchone():
+            while connection.execute(waiting).fetchone():
                 time.sleep(0.05)
 
     def settle(self) -> None:
         with self.server.client(self.agent.key) as client:
-            self.server.wait_for_jobs(client)
+            self.server.wait_for_jobs(client, seconds=3600)
         with psycopg.connect(self.dsn, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
             connection.execute("CHECKPOINT")
@@ -132,9 +133,8 @@ class Benchmark:
                 busy += latencies(self.agent, "/context", self.asks[:200])
             importing.result()
         yield against("`/context` p95 during a bulk import; idle", p95(busy), idle, "ms", most=3)
-        idle_worker = p95(latencies(self.agent, "/context", self.asks))
-        yield against("The same while the import is being embedded; idle", idle_worker, idle, "ms", most=3)
-        self.wait_until_embedded()
+        embedding = p95(latencies(self.agent, "/context", self.asks))
+        yield against("The same while the import is being embedded; idle", embedding, idle, "ms", most=3)
         self.settle()
         queries = list(dict.fromkeys(item["query"] for item in self.subjects[0]["questions"]))
         agent = self.agent.another()

@@ -1,34 +1,43 @@
 """Embedding in the background: new passages, and all of them again when the model or the analyzer changes."""
 
+import os
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from operator import attrgetter
 
+import numpy as np
+import orjson
 from django.db import transaction
 from django.db.models import Func, IntegerField, Q, QuerySet
 from django.utils import timezone
-from pgvector import HalfVector
 
 from foundation.compiled import run_prepared
 from foundation.jobs.models import Job
 from foundation.jobs.queue import TryAgain, enqueue, job
 from foundation.spaces.models import Space
-from foundation.spaces.scope import lock_space
 from foundation.text.embedder import EmbedderUnavailable, Vectors, current_embedder
 from memory_core.search.analysis import ANALYZER, analyse, embed, vector_maker
 from memory_core.search.loaders import load_by_kind
 from memory_core.search.models import Passage
 
 _BATCH = 128
+# The parts of a batch are embedded side by side.
+_PART = 32
 # A long import goes to the back of the queue this often, so that other spaces get their turn.
 _TURN_SECONDS = 3
 _FAILURE_SHOWN = timedelta(minutes=5)
 
+# One statement, so that the space's lock is never held while a low-priority worker waits for the CPU.
 # A passage that changed while it was being embedded has a new `seq`, and is left for the next batch.
 _STORE = """
+    WITH advanced AS (
+        UPDATE spaces_space SET seq = seq + %s WHERE id = %s AND erased_at IS NULL
+        RETURNING seq - %s AS earlier
+    )
     UPDATE search_passage AS passage
-    SET embedder = %s, vector = made.vector, seq = %s + made.number - 1
-    FROM unnest(%s::uuid[], %s::bigint[], %s::text[]::halfvec[])
+    SET embedder = %s, vector = made.vector, seq = advanced.earlier + made.number
+    FROM advanced, unnest(%s::uuid[], %s::bigint[], %s::text[]::halfvec[])
         WITH ORDINALITY AS made (id, seq, vector, number)
     WHERE passage.id = made.id AND passage.seq = made.seq
 """
@@ -76,24 +85,30 @@ def _waiting() -> QuerySet[Passage]:
 def _embed_batch(space: Space, batch: list[Passage]) -> None:
     shown = load_by_kind((passage.id, passage.kind) for passage in batch)
     texts = [shown[passage.id].text if passage.id in shown else "" for passage in batch]
+    parts = [texts[start : start + _PART] for start in range(0, len(texts), _PART)]
     try:
-        vectors = embed(texts)
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            vectors = np.concatenate(list(threads.map(embed, parts)))
     except EmbedderUnavailable as error:
         raise TryAgain(str(error)) from None
-    _check_size(vectors)
-    encoded = [HalfVector(vector).to_text() if vector.any() else None for vector in vectors]
-    with transaction.atomic():
-        first = lock_space(space.id).advance(len(batch))
-        for passage, text in zip(batch, texts, strict=True):
-            if passage.analyzer != ANALYZER:
-                unchanged = Passage.objects.filter(id=passage.id, seq=passage.seq)
-                unchanged.update(analyzer=ANALYZER, **analyse(text)._asdict())
-        ids, seqs = [passage.id for passage in batch], [passage.seq for passage in batch]
-        run_prepared(_STORE, [vector_maker(), first, ids, seqs, encoded])
+    if vectors.any():
+        _check_size(vectors)
+    for passage, text in zip(batch, texts, strict=True):
+        if passage.analyzer != ANALYZER:
+            unchanged = Passage.objects.filter(id=passage.id, seq=passage.seq)
+            unchanged.update(analyzer=ANALYZER, **analyse(text)._asdict())
+    ids, seqs = [passage.id for passage in batch], [passage.seq for passage in batch]
+    encoded = [_as_text(vector) if vector.any() else None for vector in vectors]
+    run_prepared(_STORE, [len(batch), space.id, len(batch), vector_maker(), ids, seqs, encoded])
+
+
+def _as_text(vector: Vectors) -> str:
+    """pgvector's text form is a JSON list, which orjson writes many times faster than its own client."""
+    return orjson.dumps(vector, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
 def _check_size(vectors: Vectors) -> None:
-    made = Passage.objects.filter(embedder=vector_maker(), vector__isnull=False)
+    made = Passage.objects.filter(embedder=vector_maker(), vector__isnull=False).order_by("space_id")
     sizes = made.values_list(Func("vector", function="vector_dims", output_field=IntegerField()), flat=True)
     for size in sizes[:1]:
         if size != vectors.shape[1]:
