@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import django_stubs_ext
 from psycopg.conninfo import conninfo_to_dict
@@ -126,6 +127,15 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+
+_smtp = urlsplit(os.environ.get("MEMWARDEN_SMTP_URL", ""))
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme not in ("smtps", "smtp+plain")
+EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = os.environ.get("MEMWARDEN_MAIL_FROM", "memwarden@localhost")
+WEBHOOKS_MAY_BE_PRIVATE = os.environ.get("MEMWARDEN_WEBHOOKS_ALLOW_PRIVATE") == "1"
 
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"

@@ -15,7 +15,8 @@ from foundation.tenants.models import Agent
 from governance.rules.erasure import withdraw_space
 from memory_core.search import cache
 from memwarden.workflows.holdings import plural_name, space_models, spaces_of, spaces_within_reach
-from memwarden.workflows.models import Erasure
+from memwarden.workflows.models import Erasure, Notice
+from memwarden.workflows.notifications.listeners import notify
 
 ERASERS = ADMINS | {Role.AGENT}
 BATCH = 2000
@@ -58,6 +59,7 @@ def purge(erasure: Erasure) -> None:
         Space.including_erased.filter(id__in=erasure.space_ids).update(purged_at=erasure.finished_at)
         erasure.save(update_fields=["finished_at"])
         audit(system, "erasure.finished", erasure, agent=erasure.agent)
+        notify(Notice.Kind.ERASURE_FINISHED, erasure.id, erasure.agent_id)
 
 
 @transaction.atomic

@@ -1,5 +1,8 @@
+from urllib.parse import urlsplit
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import SpaceRecord, space_key
@@ -67,3 +70,42 @@ class ImportedItem(SpaceRecord):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["space", "digest"], name="one_import_per_item")]
+
+
+class Listener(TenantRecord):
+    """A webhook's URL, or an address that gets the daily digest."""
+
+    address = models.CharField(_("address"), max_length=2000)
+    # The digest covers what happened after this.
+    told_until = models.DateTimeField(default=timezone.now)
+
+    not_personal = ("address",)
+
+    class Meta:
+        verbose_name = _("notification")
+        verbose_name_plural = _("notifications")
+
+    def __str__(self) -> str:
+        # A webhook's path is often its secret.
+        return urlsplit(self.address).hostname or "" if self.is_webhook else self.address
+
+    @property
+    def is_webhook(self) -> bool:
+        return "://" in self.address
+
+
+class Notice(TenantRecord):
+    """Something that listeners are told of. It names a row, and quotes nobody."""
+
+    class Kind(models.TextChoices):
+        RULE_READY = "rule.ready", _("A rule is ready for review")
+        REGRESSION = "alert.regression", _("A rollout made things worse")
+        DRIFT = "alert.drift", _("An agent's style has drifted")
+        ERASURE_FINISHED = "erasure.finished", _("An erasure has finished")
+
+    kind = models.CharField(max_length=32, choices=Kind)
+    target_id = models.UUIDField()
+    agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"])]
