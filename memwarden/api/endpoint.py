@@ -75,7 +75,12 @@ class Endpoint(APIView):
         return problem_for(exc)
 
     def page(
-        self, rows: QuerySet[Any], query: Paged, present: Callable[[Any], Item], *, ordering: str = "-id"
+        self,
+        rows: QuerySet[Any],
+        query: Paged,
+        present: Callable[[Any], Item],
+        *,
+        ordering: str | tuple[str, ...] = "-id",
     ) -> Page[Item]:
         pages = CursorPagination()
         pages.page_size, pages.ordering = query.limit, ordering

@@ -53,7 +53,7 @@ class Pinning(Input):
     pinned: bool = True
 
 
-class Approval(Input):
+class MemoryApproval(Input):
     keep_both: bool = Field(False, description="Leaves the memory that it conflicts with active too.")
 
 
@@ -202,7 +202,7 @@ class Pin(Endpoint):
 
 class Approve(Endpoint):
     @operation(REVIEWERS)
-    def post(self, actor: Actor, memory_id: UUID, body: Approval) -> MemoryShown:
+    def post(self, actor: Actor, memory_id: UUID, body: MemoryApproval) -> MemoryShown:
         """Makes a candidate active, in place of the memory that it conflicts with."""
         return _one_shown(decisions.approve_memory(actor, _find(actor, memory_id), keep_both=body.keep_both))
 

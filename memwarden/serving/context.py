@@ -91,7 +91,12 @@ def assemble_context(
         policy_version_ids=policy.version_ids,
         rule_version_ids=rule_version_ids,
         shadow_rule_version_ids=[rule.version_id for rule in rules.shadow],
-        served_ids=[piece.id for piece in served if piece.kind in ("memory", "document", "profile")],
+        served_ids=[
+            piece.id
+            for piece in pieces
+            # A memory that is a duplicate was served too, inside its message.
+            if piece.kind in ("memory", "document", "profile") and piece.cut in ("", "duplicate")
+        ],
         manifest=Manifest(framing.RENDERER, checksum(messages), pieces).packed(),
         budget=budget,
         total_tokens=total,
