@@ -28,6 +28,7 @@ def write_memory(
     key: str = "",
     importance: float = 0.6,
     expires_at: datetime | None = None,
+    said_at: datetime | None = None,
 ) -> Memory:
     """A repeat gives the memory that already says it."""
     actor.require_write(WRITERS)
@@ -43,8 +44,8 @@ def write_memory(
             scene=scope.scene,
             importance=importance,
             confidence_method=Memory.Method.ASSERTED,
-            said_at=now,
-            last_said_at=now,
+            said_at=said_at or now,
+            last_said_at=said_at or now,
             expires_at=expires_at,
             origin=Memory.Origin.WRITTEN,
             policy_version_id=policy.version_ids[0],
@@ -52,7 +53,7 @@ def write_memory(
             creator_key_id=actor.key_id,
         )
         if kind == Memory.Kind.EPISODE:
-            memory.happened_on = day_of_event(memory.text, now.date())
+            memory.happened_on = day_of_event(memory.text, memory.said_at.date())
             memory.expires_at = expires_at or episode_expiry(now, memory.happened_on, policy)
         fingerprint(memory)
         if screened.authority_request:

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from datetime import date, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 from uuid import UUID
 
 from django.db.models import Q
@@ -23,7 +23,7 @@ Statement = Annotated[str, Field(min_length=1, max_length=LONGEST_MEMORY)]
 Key = Annotated[str, Field(max_length=LONGEST_KEY)]
 
 # The id keeps the order of memories from one message the same on every page.
-_LATEST_FIRST: Any = ("-said_at", "-id")
+_LATEST_FIRST = ("-said_at", "-id")
 
 
 class NewMemory(About):

@@ -138,6 +138,14 @@ def test_an_upload_is_stored_by_jobs_and_a_second_adds_nothing(acme, run_jobs):
     ]
 
 
+def test_an_imported_memory_keeps_its_date_and_does_not_replace_a_newer_one(acme, run_jobs):
+    acme.bot.api.post("/memories", subject="alice", text="I live in Lima.")
+    upload(acme, as_lines({"memory": "I live in Oslo.", "user_id": "alice", "created_at": "2024-07-20"}))
+    run_jobs()
+    [current] = acme.bot.api.get("/memories", subject="alice").json()["results"]
+    assert current["text"] == "I live in Lima."
+
+
 def test_a_dry_run_counts_and_stores_nothing(acme):
     page = upload(acme, json.dumps(TURNS), do="try", subject="alice")
     assert dict(page.context["figures"])["New messages"] == 3

@@ -84,7 +84,7 @@ def _store(actor: Actor, batch: Batch) -> Counter[str]:
         )[1]:
             continue
         if isinstance(item, PastMemory):
-            write_memory(actor, scope, item.text)
+            write_memory(actor, scope, item.text, said_at=item.created_at)
             counts["memories"] += 1
         else:
             texts = item.model_dump(include={"verdict", "draft", "final", "comment"})
