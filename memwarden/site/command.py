@@ -6,6 +6,7 @@ import sys
 import click
 
 from memwarden.site import installation
+from memwarden.site.config_command import config
 from memwarden.site.environment import installation_open, set_up_django
 from memwarden.site.import_command import import_file
 from memwarden.site.installation import InstallationError
@@ -80,6 +81,7 @@ def _join_installation() -> None:
     set_up_django()
 
 
+main.add_command(config)
 main.add_command(import_file)
 
 
