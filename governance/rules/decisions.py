@@ -174,6 +174,7 @@ def bring_back(actor: Actor, rule: Rule, reason: str, attention: str = "") -> No
     rescore(rule)
     _record(actor, rule, Decision.REOPENED, reason)
     rule.reopen()
+    rule.replacements.update(replaces=None)  # It stands beside them now, and may conflict.
     _conclude(actor, rule, "reopened", attention=attention)
 
 

@@ -24,7 +24,7 @@ _MOST_READ = 200
 
 def withdraw_space(actor: Actor, space: Space) -> None:
     """Call inside a change. Rules about the subject go; wider ones lose its votes and its words."""
-    rules = Rule.objects.select_related("current", "agent")
+    rules = Rule.objects.all()
     for rule in rules.filter(current__target_id=space.id):
         stop_rollout(actor, rule)
         audit_rule(actor, "erased", rule)

@@ -24,9 +24,12 @@ def score_in_words(rule: Rule) -> str:
     if not rule.support:
         return _("No feedback supports it yet.")
     thresholds = thresholds_of(rule)
-    return _(
+    return ngettext(
+        "The only vote supports it, so we can be %(sure)d%% sure that at least %(score)d%% "
+        "of such feedback would agree. The policy asks for %(needed)d%%.",
         "%(support)d of %(votes)d votes support it, so we can be %(sure)d%% sure that at least %(score)d%% "
-        "of such feedback would agree. The policy asks for %(needed)d%%."
+        "of such feedback would agree. The policy asks for %(needed)d%%.",
+        rule.support + rule.oppose,
     ) % {
         "support": rule.support,
         "votes": rule.support + rule.oppose,

@@ -1,5 +1,5 @@
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import pgtrigger
 from django.contrib.postgres.fields import ArrayField
@@ -11,6 +11,7 @@ from django_fsm import FSMField, transition
 
 from foundation.spaces.models import Space, SpaceRecord, space_key
 from foundation.spaces.personal import PersonalJSON, PersonalText
+from foundation.tenants.current import TenantManager
 from foundation.tenants.history import history
 from foundation.tenants.models import Agent, Team, TenantRecord
 from foundation.versions import Head, Version
@@ -61,6 +62,12 @@ class Attention(models.TextChoices):
     REGROWN = "regrown", gettext_lazy("Its evidence has grown")
 
 
+class RuleManager(TenantManager["Rule"]):
+    def get_queryset(self) -> models.QuerySet["Rule"]:
+        """A rule has no words without its current version."""
+        return super().get_queryset().select_related("current", "agent")
+
+
 class Rule(TenantRecord, Head):
     """A learned instruction. Its words and scope are in its versions; `latest` is its revision."""
 
@@ -90,10 +97,12 @@ class Rule(TenantRecord, Head):
     people = models.PositiveIntegerField(default=0)
     score = models.FloatField(gettext_lazy("score"), default=0)
     ready = models.BooleanField(gettext_lazy("ready"), default=False)
+    # None while new votes wait to be added up.
     scored_at = models.DateTimeField(null=True)
     supported_at = models.DateTimeField(null=True)
 
     not_personal = ("accepted_clashes",)
+    objects: ClassVar[RuleManager] = RuleManager()
     history = history(without=("scored_at", "supported_at"))
 
     class Meta:
@@ -216,7 +225,7 @@ class Evidence(SpaceRecord):
 
 def readable_rules() -> models.QuerySet[Rule]:
     """Without those worded from a subject whose erasure is under way."""
-    return Rule.objects.filter(current__in=RuleVersion.objects.all()).select_related("current", "agent")
+    return Rule.objects.filter(current__in=RuleVersion.objects.all())
 
 
 def described_rules() -> models.QuerySet[Rule]:

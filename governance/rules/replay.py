@@ -23,10 +23,6 @@ class Replay:
     approved: int = 0
     examples: list[Feedback] = field(default_factory=list)
 
-    @property
-    def edited_otherwise(self) -> int:
-        return self.edited - self.fixed
-
 
 @dataclass(frozen=True)
 class Shadowing:

@@ -19,7 +19,7 @@ from governance.rules.reach import Reach
 from governance.rules.revisions import Content, create_rule, revise
 from governance.rules.voting import electorate, rescore, vote_by_check
 
-# Habits are looked for in this much of the latest feedback; all of it then votes on them.
+# Habits are looked for in this much of the latest feedback.
 MOST_EDITS, MOST_CHARACTERS = 400, 400_000
 _LONGEST_TEXT = 50_000
 

@@ -1,6 +1,7 @@
 """One round of learning: new feedback is counted, then the edits beside it are mined."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -14,32 +15,42 @@ from governance.rules.decisions import bring_back
 from governance.rules.learning.comments import learn_from_words
 from governance.rules.learning.edits import find_habits, store_habits
 from governance.rules.learning.known import KnownRules, reach_of
-from governance.rules.models import CLOSED, Attention, Rule
+from governance.rules.models import CLOSED, Attention, Rule, readable_rules
 from governance.rules.reach import Reach
 from governance.rules.stages import RULE
 from governance.rules.voting import hold_check_votes, rescore
 from prompts_registry.generation import can_run
 
-_BATCH = 200
+_BATCH, _BATCHES_PER_ROUND = 200, 50
 
 
 def count_new_feedback(agent: Agent) -> None:
-    """A batch at a time, so that decisions get their turn at the tenant's lock."""
+    """A batch at a time, so that decisions get their turn at the tenant's lock; then one rescoring."""
     waiting = Feedback.objects.filter(agent=agent, is_counted=False).select_related("agent")
-    while waiting.exists():
-        with change(system := Actor.system(), SYSTEM):
-            batch = list(waiting.order_by("created_at", "id")[:_BATCH])
-            known = KnownRules(agent, {item.space_id for item in batch})
-            voted_on = set().union(*(learn_from_words(known, item) for item in batch))
-            for rule in voted_on | hold_check_votes(list(known.rules.values()), batch):
-                rescore(rule)
-                _return_if_grown(system, rule)
-            Feedback.objects.filter(id__in=[item.id for item in batch]).update(is_counted=True)
-            for reach in {replace(reach_of(item), scene="") for item in batch if item.draft and item.final}:
-                named = {"agent": agent.id, "level": reach.level.value, "target": reach.target_id}
-                enqueue("mine_edits", **named)
-                if can_run(RULE):
-                    enqueue("word_habits", **named)
+    for _number in range(_BATCHES_PER_ROUND):
+        with change(Actor.system(), SYSTEM):
+            if not (batch := list(waiting.order_by("created_at", "id")[:_BATCH])):
+                break
+            _count(agent, batch)
+    else:
+        enqueue("learn_from_feedback", agent=agent.id)
+    with change(system := Actor.system(), SYSTEM):
+        for rule in readable_rules().filter(scored_at=None):
+            rescore(rule)
+            _return_if_grown(system, rule)
+
+
+def _count(agent: Agent, batch: list[Feedback]) -> None:
+    known = KnownRules(agent, {item.space_id for item in batch})
+    voted_on = {rule for item in batch for rule in learn_from_words(known, item)}
+    voted_on |= hold_check_votes(list(known.rules.values()), batch)
+    Rule.objects.filter(id__in=[rule.id for rule in voted_on]).update(scored_at=None)
+    Feedback.objects.filter(id__in=[item.id for item in batch]).update(is_counted=True)
+    for reach in {replace(reach_of(item), scene="") for item in batch if item.draft and item.final}:
+        named: dict[str, Any] = {"agent": agent.id, "level": reach.level.value, "target": reach.target_id}
+        enqueue("mine_edits", **named)
+        if can_run(RULE):
+            enqueue("word_habits", **named)
 
 
 def mine_edits(agent: Agent, reach: Reach) -> None:

@@ -52,8 +52,8 @@ class RuleList(ReadOnlyList):
     list_filter = ("status", "ready", "current__risk", "origin", "agent")
     search_fields = ("current__text",)
     buttons = [
-        (gettext_lazy("Calibration"), "admin:rule_calibration", PEOPLE),
         (gettext_lazy("Propose a rule"), "admin:propose_rule", REVIEWERS),
+        (gettext_lazy("Calibration"), "admin:rule_calibration", PEOPLE),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rule]:

@@ -18,7 +18,7 @@ from governance.rules.explanations import score_in_words, still_needed
 from governance.rules.models import CLOSED, LIVE, Status, described_rules, readable_rules
 from governance.rules.neighbours import clashes_of, conflicts_of, merge_offers
 from governance.rules.proposals import merge_rule
-from governance.rules.replay import replay, shadowing
+from governance.rules.replay import Replay, replay, shadowing
 from governance.rules.risk import concerns_in
 from governance.rules.voting import votes_on
 from memwarden.console.rules.listing import RULES, scope_in_words, state_badges
@@ -63,6 +63,15 @@ class DecisionForm(Form):
         self.has_choice_of_agents = len(reached) > 1
 
 
+def _what_people_did(past: Replay) -> list[tuple[str, int]]:
+    return [
+        (_("Edited, and fixed"), past.fixed),
+        (_("Edited otherwise"), past.edited - past.fixed),
+        (_("Rejected"), past.rejected),
+        (_("Approved unchanged"), past.approved),
+    ]
+
+
 class RulePage(FormPage):
     template_name = "console/rules/rule.html"
     crumbs = [RULES]
@@ -85,6 +94,7 @@ class RulePage(FormPage):
         rule = self.rule
         votes = votes_on(rule).select_related("feedback__space", "feedback__agent")
         is_open, was_served = rule.status not in CLOSED, self.rollout and self.rollout.percent
+        past = replay(rule) if is_open else None
         return {
             "rule": rule,
             "version": rule.current,
@@ -98,7 +108,8 @@ class RulePage(FormPage):
             "votes": paged(
                 self.request, votes.order_by("supports", "-feedback__created_at"), _VOTES_PER_PAGE
             ),
-            "replay": replay(rule) if is_open else None,
+            "replay": past,
+            "replay_parts": past and _what_people_did(past),
             "shadow": shadowing(rule) if rule.status == Status.APPROVED else None,
             "conflicts": conflicts_of(rule) if is_open else [],
             "clashes": clashes_of(rule) if is_open else [],

@@ -88,7 +88,7 @@ def _give_feedback(luna: DemoAgent, quill: DemoAgent) -> None:
 
 def _decide(demo: Demo) -> None:
     def rule(agent: DemoAgent, words: str) -> Rule:
-        return readable_rules().get(agent=agent.agent, current__text__contains=words)
+        return readable_rules().filter(agent=agent.agent, current__text__contains=words).earliest("id")
 
     luna, quill = demo.support, demo.social
     opener, emojis = rule(luna, "Great question"), rule(quill, "Do not use emojis")

@@ -183,6 +183,9 @@ def test_a_replacement_takes_over_only_as_it_is_rolled_out(acme, ready):
     done(step(acme.reviewer, new, "activate", percent=100))
     assert [rule["status"] for rule in rules_of(acme)] == ["active", "retired"]
 
+    done(step(acme.reviewer, ready, "reopen"))
+    assert step(acme.reviewer, ready, "approve", percent=100).status_code == 409
+
 
 def test_a_person_reopens_a_rejected_rule_and_cannot_propose_it_anew(acme, ready):
     done(step(acme.reviewer, ready, "reject", reason="Not yet"))
