@@ -165,7 +165,7 @@ def close(actor: Actor, rule: Rule, reason: str, *, successor: Rule | None = Non
     rule.retire() if decision == Decision.RETIRED else rule.reject()
     rule.successor = successor
     rule.returns_at = None if successor else max(2 * rule.support + 1, rule.support + _LEAST_GROWTH)
-    _conclude(actor, rule, decision.value, **({"successor": successor.id} if successor else {}))
+    _conclude(actor, rule, decision.value)
     stop_rollout(actor, rule)
 
 
@@ -207,10 +207,9 @@ def _record(actor: Actor, rule: Rule, decision: Decision, reason: str) -> None:
     decide(actor, version, decision, risk=risk, reason=redact(reason), space_id=version.space_id)
 
 
-def _conclude(actor: Actor, rule: Rule, verb: str, *, attention: str = "", **details: Any) -> None:
+def _conclude(actor: Actor, rule: Rule, verb: str, *, attention: str = "") -> None:
     """The entry keeps the score that the decision was made at, for calibration."""
     rule.attention, rule.decided_at, rule.is_learning = attention, timezone.now(), False
     rule.save()
-    audit_rule(
-        actor, verb, rule, score=round(rule.score, 4), ready=rule.ready, **asdict(rule.tally), **details
-    )
+    details = asdict(rule.tally) | ({"successor": rule.successor_id} if rule.successor_id else {})
+    audit_rule(actor, verb, rule, score=round(rule.score, 4), ready=rule.ready, **details)

@@ -141,27 +141,27 @@ class Rule(TenantRecord, Head):
     def tally(self) -> Tally:
         return Tally(self.support, self.oppose, self.drafts, self.people)
 
-    @transition(status, source="candidate", target="approved")  # type: ignore[untyped-decorator]
+    @transition(status, source="candidate", target="approved")
     def approve(self) -> None:
         self.live = self.latest
 
-    @transition(status, source="approved", target="active")  # type: ignore[untyped-decorator]
+    @transition(status, source="approved", target="active")
     def activate(self) -> None:
         """The rollout says for whom."""
 
-    @transition(status, source="candidate", target="rejected")  # type: ignore[untyped-decorator]
+    @transition(status, source="candidate", target="rejected")
     def reject(self) -> None:
         """It keeps gathering evidence."""
 
-    @transition(status, source=LIVE, target="retired")  # type: ignore[untyped-decorator]
+    @transition(status, source=LIVE, target="retired")
     def retire(self) -> None:
         self.live = None
 
-    @transition(status, source=LIVE, target="candidate")  # type: ignore[untyped-decorator]
+    @transition(status, source=LIVE, target="candidate")
     def return_for_review(self) -> None:
         self.live = None
 
-    @transition(status, source=CLOSED, target="candidate")  # type: ignore[untyped-decorator]
+    @transition(status, source=CLOSED, target="candidate")
     def reopen(self) -> None:
         self.successor, self.returns_at = None, None
 

@@ -84,7 +84,7 @@ class RulePage(FormPage):
 
     def form_arguments(self) -> dict[str, Any]:
         reached = self.rule.current.reach.agents
-        initial = {"revision": self.rule.latest, "percent": 100}
+        initial: dict[str, Any] = {"revision": self.rule.latest, "percent": 100}
         if self.rollout and self.rule.status == Status.ACTIVE:
             chosen = [agent.slug for agent in reached if agent.id in self.rollout.agent_ids]
             initial |= {"percent": self.rollout.percent, "agents": chosen}

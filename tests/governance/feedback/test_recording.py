@@ -1,7 +1,8 @@
 import pytest
 
 from governance.feedback.models import Feedback
-from tests.governance.rules.steps import context, done, give, only_rule
+from memory_core.threads.models import Message
+from tests.governance.rules.steps import context, done, give, only_rule, publish_policy
 
 VERDICT = {"actor": "ann", "actor_role": "reviewer", "verdict": "rejected"}
 
@@ -33,6 +34,14 @@ def test_secrets_and_nul_are_removed_before_storage(acme):
     assert {stored["draft"], stored["final"], stored["comment"], *stored["tags"]} == {
         "Card [card number removed]"
     }
+
+
+def test_contacts_get_the_aliases_that_they_have_in_messages(acme):
+    publish_policy(acme, privacy={"pseudonymise_contacts": True})
+    acme.bot.api.say("alice", "Write to alice@example.com")
+    give(acme.bot, draft="Write to alice@example.com")
+    assert "example.com" not in Feedback.objects.get().draft
+    assert Feedback.objects.get().draft == Message.objects.get().text
 
 
 def test_a_run_gives_the_subject_the_scene_and_the_draft(acme):

@@ -1,5 +1,8 @@
 """What the tests of rules do again and again, through REST."""
 
+from governance.authored import lifecycle
+from governance.policies.models import Policy
+
 NEWS = [
     "Your order has shipped and arrives Monday.",
     "The invoice is attached below.",
@@ -63,3 +66,8 @@ def context(player, subject=None, **fields):
 
 def served(player, subject=None, **fields):
     return [rule["text"] for rule in context(player, subject, **fields)["rules"]]
+
+
+def publish_policy(cast, **sections):
+    policy = Policy.objects.get(agent=cast.bot.agent)
+    lifecycle.approve(cast.admin.actor, policy, lifecycle.draft(cast.admin.actor, policy, sections).number)

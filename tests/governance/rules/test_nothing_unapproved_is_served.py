@@ -34,9 +34,11 @@ def test_nothing_unapproved_is_ever_served(acme, run_jobs):
             self.example.close()
 
         @initialize()
-        def a_rule_is_ready(self):
-            comment(bot, WORDINGS[0], subject="alice")
+        def one_rule_is_active_and_its_opposite_is_ready(self):
+            comment(bot, "Always use emojis", subject="bob")
+            comment(bot, "Never use emojis", subject="alice")
             run_jobs()
+            self.someone_approves(0, acme.reviewer, 100, "")
 
         def chosen(self, pick):
             rules = rules_of(acme)

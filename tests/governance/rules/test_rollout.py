@@ -4,8 +4,6 @@ import pytest
 from django.utils import timezone
 
 from foundation.jobs.queue import enqueue
-from governance.authored import lifecycle
-from governance.policies.models import Policy
 from governance.reviews.models import Review
 from governance.rules.models import Rule
 from governance.rules.serving import rules_for
@@ -17,6 +15,7 @@ from tests.governance.rules.steps import (
     give,
     live_rule,
     only_rule,
+    publish_policy,
     rules_of,
     served,
     step,
@@ -28,11 +27,6 @@ NO_EMOJI = {"feature": "emoji", "at_most": 0}
 @pytest.fixture(autouse=True)
 def _bot(acme):
     return acme.bot
-
-
-def publish_policy(acme, **sections):
-    policy = Policy.objects.get(agent=acme.bot.agent)
-    lifecycle.approve(acme.admin.actor, policy, lifecycle.draft(acme.admin.actor, policy, sections).number)
 
 
 def report(player, run, output):
