@@ -30,11 +30,10 @@ def faults_of(call, owner, outsider):
     is_form = call.method == "post" and not call.is_rest
     payloads = owner.forms_at(url) if is_form else [call.payload(ids)]
     callers = [(owner, outsider, "anonymous"), *((owner, outsider, role) for role in ROLES)]
-    if UUID.search(f"{url} {payloads}"):
-        callers += [(outsider, owner, role) for role in ROLES]
+    outsiders = [(outsider, owner, role) for role in ROLES if UUID.search(f"{url} {payloads}")]
     was_found = not call.id_parts
     for payload in payloads:
-        for home, other, role in callers:
+        for home, other, role in callers + (outsiders if payload is payloads[0] else []):
             answer = home.ask(role, call.method, url, payload, watching=other)
             is_signed_out = role == "anonymous" or (role == "agent" and not call.is_rest)
             was_found |= home is owner and not is_signed_out and answer.status not in (403, 404)

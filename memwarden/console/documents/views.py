@@ -101,9 +101,9 @@ class Upload(FormPage):
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         [owner] = [owner for owner in _owners() if str(owner.id) == data["owner"]]
-        return self.put(owner, data["file"].name, data)
+        return self.store(owner, data["file"].name, data)
 
-    def put(self, owner: Any, source: str, data: dict[str, Any]) -> HttpResponseBase:
+    def store(self, owner: Any, source: str, data: dict[str, Any]) -> HttpResponseBase:
         file, most = data["file"], settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if file.size > most:
             raise TooLarge(gettext("A file may have %d MB at most.") % (most // 2**20), field="file")
@@ -128,7 +128,7 @@ class UploadVersion(Upload):
         return {"initial": vars(self.live)}
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
-        return self.put(self.live.space.agent or self.live.space.team, self.live.head.source, data)
+        return self.store(self.live.space.agent or self.live.space.team, self.live.head.source, data)
 
 
 class Which(Narrowing):
