@@ -14,6 +14,7 @@ SAMPLES = {
     "subject": "alice",
     "thread": "moving",
     "stage": "l1",
+    "kind": "memory",
     "reason": "A reason.",
     "percent": 50,
     "messages": [{"role": "user", "content": "I like tea."}],
