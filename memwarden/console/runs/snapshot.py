@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.http import HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
@@ -12,13 +12,13 @@ from foundation.errors import Invalid
 from foundation.spaces.scope import SpaceErased
 from governance.feedback.models import ActorRole, Feedback, Verdict
 from governance.feedback.recording import LONGEST_COMMENT, record_feedback
-from governance.rules.models import readable_rules
+from governance.rules.models import Rule, RuleVersion, readable_rules
 from governance.runs.models import Outcome, Run
 from memory_core.threads.models import Message, Thread
 from memwarden.console.shell.forms import Form
 from memwarden.console.shell.items import Item
-from memwarden.console.shell.markup import label_for
-from memwarden.console.shell.pages import FormPage
+from memwarden.console.shell.markup import label_for, page_of
+from memwarden.console.shell.pages import ConsoleView, FormPage
 from memwarden.serving.pieces import SYSTEM_SLOTS, Piece
 from memwarden.serving.rebuild import find_run, rebuild
 
@@ -131,3 +131,8 @@ class RunPage(FormPage):
             comment=data["comment"],
         )
         return self.done(_("Your feedback is recorded."), self.request.path)
+
+
+class RuleOfVersion(ConsoleView):
+    def get(self, request: HttpRequest, version_id: UUID) -> HttpResponseBase:
+        return HttpResponseRedirect(page_of(Rule, RuleVersion.objects.get(id=version_id).head_id))

@@ -24,7 +24,7 @@ AREA = Area(
     lists={Space: views.SubjectList, Message: threads.RedactedMessages, Erasure: erasures.ErasureList},
     subject_tabs=[
         SubjectTab(_("Overview"), "admin:subject", order=0),
-        SubjectTab(_("Threads"), "admin:subject_threads", order=70),
+        SubjectTab(_("Threads"), "admin:subject_threads", order=60),
         SubjectTab(_("Search"), "admin:subject_search", order=80),
     ],
     pages={
