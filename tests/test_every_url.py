@@ -83,3 +83,26 @@ def test_every_kind_of_link_that_a_role_is_shown_opens(tenants, role):
         waiting += [(urldefrag(urljoin(url, link)).url, url) for link in [*links, answer.location]]
     assert "/admin/runs/ID/" in seen
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("nonsense", ["'\0<é%", "9" * 30])
+def test_nonsense_in_any_field_of_the_console_is_no_server_error(tenants, nonsense):
+    home, faults = tenants[0], []
+    for call in every_call():
+        if call.is_rest or PUBLIC.match(call.route):
+            continue
+        url = call.url(home.ids_for(call))
+        if call.method == "get":
+            page = home.ask("admin", "get", url).text
+            names = re.findall(r'(?:href="\?|&amp;)(\w+)=', page)
+            names += [
+                field["name"]
+                for field in BeautifulSoup(page, "html.parser").select("form:not([method]) [name]")
+            ]
+            sent = [{name: nonsense} for name in {"p", *names}]
+        else:
+            sent = [form | dict.fromkeys(form.keys() - {"do"}, nonsense) for form in home.forms_at(url)[:1]]
+        faults += [
+            f"{call} {data}" for data in sent if home.ask("admin", call.method, url, data).status >= 500
+        ]
+    assert not faults, "\n".join(faults)

@@ -39,3 +39,13 @@ def test_the_queue_narrows_to_one_agent(acme):
         assert (
             "Likes tea." in acme.auditor.browser.get("/admin/queue/", {"agent": agent.slug}).text
         ) == is_shown
+
+
+def test_deciding_moves_on_to_the_following_item_and_not_back_to_a_skipped_one(acme):
+    _skipped, decided, following = (
+        held(acme, text) for text in ("Likes tea.", "Owns a cat.", "Plays chess.")
+    )
+    url = f"/admin/memories/{decided.id}/"
+    assert "2 of 3 waiting" in acme.reviewer.browser.get(url).text
+    response = acme.reviewer.browser.post(f"{url}decide/", {"step": "approve"})
+    assert response.url == f"/admin/memories/{following.id}/"

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from foundation.jobs.models import Job
 from foundation.jobs.queue import KINDS
+from foundation.jobs.runner import run_tenant_jobs_now
 from foundation.tenants.current import use_tenant
 from foundation.tenants.models import TenantRecord
 from memwarden.site.demo import build_demo
@@ -56,7 +57,9 @@ class FullTenant:
         cast.agent_named(self.marker, team=self.marker)
         cast.person_named(self.marker, "reviewer")
         luna.post("/subjects/erase", subject="nobody")
+        luna.post("/subjects/consolidate", subject="alice")
         with use_tenant(self.id):
+            run_tenant_jobs_now()
             Job.objects.create(
                 kind=next(iter(KINDS)), status="failed", run_at=timezone.now(), attempts=8, error="!"
             )

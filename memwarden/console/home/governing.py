@@ -68,8 +68,8 @@ def _time_to_review(period: Period) -> str:
     waits = [(decided - written).total_seconds() for decided, written in times if written]
     if not waits:
         return "–"
-    now = timezone.now()
-    return timesince(now - timedelta(seconds=median(waits)), now, depth=1)
+    usual, now = timedelta(seconds=median(waits)), timezone.now()
+    return timesince(now - usual, now, depth=1) if usual >= timedelta(minutes=1) else _("< 1 minute")
 
 
 def verdicts(period: Period) -> tuple[list[Figure], Plot]:

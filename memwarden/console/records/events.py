@@ -33,6 +33,7 @@ THINGS = {
     "policy": _("Policy"),
     "profile": _("Profile"),
     "prompt": _("Prompt"),
+    "rebuild": _("Rebuild"),
     "rollout": _("Rollout"),
     "rule": _("Rule"),
     "subject": _("Subject"),
@@ -149,7 +150,7 @@ def _rows(targets: Iterable[tuple[str, UUID]]) -> dict[UUID, Any]:
         named_by = [
             f.name for f in model._meta.concrete_fields if f.name in ("agent", "team", "user", "current")
         ]
-        found |= model._default_manager.select_related(*named_by or ["tenant"]).in_bulk(ids[model])
+        found |= model._default_manager.prefetch_related(*named_by).in_bulk(ids[model])
     return found
 
 

@@ -1,5 +1,7 @@
 """The one review queue: what every area has waiting, ready and risky first."""
 
+from typing import NamedTuple
+
 from django.http import HttpRequest
 from django.urls import reverse
 
@@ -9,6 +11,14 @@ from memwarden.console.shell.areas import Queue, Waiting, areas
 
 MOST_OF_A_KIND = 200
 RISKIEST_FIRST = {"high": 0, "medium": 1}
+FOLLOWING = "following_in_queue"
+
+
+class Place(NamedTuple):
+    number: int
+    total: int
+    previous: str
+    following: str
 
 
 def queues() -> list[Queue]:
@@ -21,10 +31,27 @@ def waiting_for(actor: Actor) -> list[tuple[Queue, Waiting]]:
 
 
 def _urgency(item: Waiting) -> tuple[object, ...]:
-    return (not item.ready and item.risk != "high", RISKIEST_FIRST.get(item.risk, 2), item.since)
+    is_pressing = item.ready or item.risk == "high"
+    return (not is_pressing, RISKIEST_FIRST.get(item.risk, 2), not item.ready, item.since)
+
+
+def place_in_queue(request: HttpRequest) -> Place | None:
+    """Of the item whose page this is. It is remembered, since a decided item has no place any more."""
+    urls = _urls(request)
+    if request.path not in urls:
+        return None
+    index = urls.index(request.path)
+    previous, following = ["", *urls, ""][index : index + 3 : 2]
+    request.session[FOLLOWING] = following
+    return Place(index + 1, len(urls), previous, following)
 
 
 def next_in_queue(request: HttpRequest) -> str:
-    """Where to go after a decision: the most pressing other item, or the queue when none is left."""
-    urls = (item.url for _, item in waiting_for(actor_of(request)) if item.url != request.path)
-    return next(urls, reverse("admin:queue"))
+    """Where to go after a decision: onward, so that what was skipped comes round again only at the end."""
+    others = [url for url in _urls(request) if url != request.path]
+    following: str = request.session.get(FOLLOWING, "")
+    return following if following in others else next(iter(others), reverse("admin:queue"))
+
+
+def _urls(request: HttpRequest) -> list[str]:
+    return [item.url for _, item in waiting_for(actor_of(request))]

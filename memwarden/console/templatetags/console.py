@@ -12,9 +12,8 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from memwarden.console.shell import charts, markup
-from memwarden.console.shell.access import actor_of
 from memwarden.console.shell.paging import Sheet
-from memwarden.console.shell.queue import waiting_for
+from memwarden.console.shell.queue import place_in_queue
 
 register = template.Library()
 
@@ -147,12 +146,8 @@ def tabs(context: RequestContext, links: Sequence[tuple[str, str]], current: str
 @register.simple_tag(takes_context=True)
 def queue_progress(context: RequestContext) -> str:
     """On the page of a waiting item: its place in the review queue, and keys to its neighbours."""
-    urls = [item.url for _, item in waiting_for(actor_of(context.request))]
-    if context.request.path not in urls:
-        return ""
-    place = urls.index(context.request.path)
-    previous, following = ["", *urls, ""][place : place + 3 : 2]
-    return _component("queue_progress", place=place + 1, count=len(urls), previous=previous, next=following)
+    place = place_in_queue(context.request)
+    return _component("queue_progress", **place._asdict()) if place else ""
 
 
 @register.simple_tag
