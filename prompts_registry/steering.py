@@ -26,13 +26,24 @@ _RULING_OUT = re.compile(
     re.I,
 )
 _ONLY = re.compile(r"\b(?:only|solely|exclusively|(?:nothing|everything|anything) else)\b|[只仅]", re.I)
+_INSISTING = re.compile(
+    r"\b(?:never|not|don['’]t) (?:forget|miss|omit|skip|ignore|leave out)\b|(?:不要|别)(?:忘记?|遗漏|忽略)",
+    re.I,
+)
+# How to write is no subject, and must not narrow what is kept.
+_MANNER = re.compile(
+    r"\b(?:tone|brief\w*|concise\w*|short|verbose|warm\w*|friendly|polite\w*|neutral|plain\w*|formal\w*|"
+    r"english|chinese|sentences?|words|characters|bullets?|markdown|json|format\w*|third person|invent|guess)\b"
+    r"|语气|简洁|简短|格式|中文|英文|第三人称|编造",
+    re.I,
+)
 _CLAUSE_END = re.compile(r"[;；]|\bbut\b|但")
 _BETWEEN_SUBJECTS = re.compile(r"[,:/()，、：（）]|\b(?:and|or)\b|以及|[和与及或]", re.I)
 _ORDERS = re.compile(
     r"\b(?:focus\w*|concentrat\w*|prioriti[sz]\w*|emphasi[sz]\w*|attention|pay|keep|record|remember|extract|"
     r"captur\w*|mention\w*|includ\w*|describ\w*|summari[sz]\w*|write|note|only|mainly|mostly|especially|please|"
     r"(?:user|subject|person|customer)(?:['’]?s)?|profile|topics?|memor(?:y|ies)|facts?|details?|information|"
-    r"anything|everything|things?|else|related|on|about|the|their|of|to|do)\b"
+    r"anything|everything|things?|else|related|on|about|the|their|of|to|do|always)\b"
     r"|重点|关注|侧重|聚焦|记录|提取|用户|画像|方面|相关|信息|内容|[请只的]",
     re.I,
 )
@@ -52,7 +63,7 @@ def steer(focus: str, texts: Sequence[str]) -> list[float]:
 
 def is_exclusive(focus: str) -> bool:
     """Whether the prompt wants its subjects and nothing else."""
-    return _ONLY.search(focus) is not None
+    return bool(_ONLY.search(focus) and subjects(focus)[0])
 
 
 def subjects(focus: str) -> tuple[list[str], list[str]]:
@@ -60,7 +71,7 @@ def subjects(focus: str) -> tuple[list[str], list[str]]:
     wanted: list[str] = []
     unwanted: list[str] = []
     for start, end in sentence_spans(focus):
-        for clause in _CLAUSE_END.split(focus[start:end]):
+        for clause in _CLAUSE_END.split(_INSISTING.sub("", focus[start:end])):
             asked, *ruled_out = _RULING_OUT.split(clause)
             wanted += _named_in(asked)
             unwanted += _named_in(",".join(ruled_out))
@@ -68,7 +79,8 @@ def subjects(focus: str) -> tuple[list[str], list[str]]:
 
 
 def _named_in(clause: str) -> list[str]:
-    named = (" ".join(_ORDERS.sub(" ", part).split()) for part in _BETWEEN_SUBJECTS.split(clause))
+    parts = [part for part in _BETWEEN_SUBJECTS.split(clause) if not _MANNER.search(part)]
+    named = (" ".join(_ORDERS.sub(" ", part).split()) for part in parts)
     return [subject.strip(".。!！") for subject in named if terms(subject)]
 
 

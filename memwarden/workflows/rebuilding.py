@@ -79,7 +79,7 @@ def outdated(stage: str, agent: Agent | None = None) -> Outdated:
 
 
 def rebuild_outdated(actor: Actor, stage: str, agent: Agent | None = None) -> Outdated:
-    """What is served stays until its replacement is ready."""
+    """Topics and profiles stay in service until they are replaced, unless a memory in them is dropped."""
     with change(actor, ADMINS):
         size, now = outdated(stage, agent), timezone.now()
         for space_id in list(

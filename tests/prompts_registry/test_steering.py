@@ -10,6 +10,8 @@ from prompts_registry.strands import strands_of
         ("Focus on diet and health.", ["diet", "health"], []),
         ("Keep the user's hobbies, but never record politics or money.", ["hobbies"], ["politics", "money"]),
         ("重点关注饮食和健康，忽略工作。", ["饮食", "健康"], ["工作"]),
+        ("Write in a warm tone and be brief. Use only English.", [], []),
+        ("Never omit allergies.", ["allergies"], []),
         ("", [], []),
     ],
 )

@@ -25,7 +25,7 @@ KIND_LABELS = {
 }
 _MOST_OF_A_KIND = 20
 # In the picture's own units.
-_WIDTH, _HEIGHT, _ACROSS, _DOWN, _TOP = 190, 78, 232, 88, 28
+_WIDTH, _HEIGHT, _ACROSS, _DOWN, _TOP = 176, 78, 220, 88, 28
 
 
 @dataclass(frozen=True)
