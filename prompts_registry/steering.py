@@ -33,8 +33,8 @@ _INSISTING = re.compile(
 # How to write is no subject, and must not narrow what is kept.
 _MANNER = re.compile(
     r"\b(?:tone|brief\w*|concise\w*|short|verbose|warm\w*|friendly|polite\w*|neutral|plain\w*|formal\w*|"
-    r"english|chinese|sentences?|words|characters|bullets?|markdown|json|format\w*|third person|invent|guess)\b"
-    r"|语气|简洁|简短|格式|中文|英文|第三人称|编造",
+    r"english|chinese|sentences?|words|characters|bullets?|markdown|json|format\w*|third person|invent|"
+    r"guess)\b|语气|简洁|简短|格式|中文|英文|第三人称|编造",
     re.I,
 )
 _CLAUSE_END = re.compile(r"[;；]|\bbut\b|但")

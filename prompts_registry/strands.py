@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from foundation.text.embedder import Embedder, EmbedderUnavailable, Vectors, current_embedder
+import numpy as np
+
+from foundation.text.embedder import EmbedderUnavailable, Vectors, current_embedder
 from foundation.text.terms import terms
 
 # The cosine from which a statement with none of a strand's words still belongs to it.
@@ -168,7 +170,7 @@ def strands_of(texts: Sequence[str]) -> list[Strand]:
     if unsure := [place for place, strand in enumerate(found) if strand is OTHER]:
         with suppress(EmbedderUnavailable):
             embedder = current_embedder()
-            closeness = embedder.embed([texts[place] for place in unsure]) @ _meanings(embedder).T
+            closeness = np.inner(embedder.embed([texts[place] for place in unsure]), _meanings(embedder.name))
             for place, row in zip(unsure, closeness, strict=True):
                 if row.max() >= _NEAR:
                     found[place] = _BY_MEANING[int(row.argmax())]
@@ -185,6 +187,6 @@ _BY_MEANING = STRANDS[4:]
 
 
 @cache
-def _meanings(embedder: Embedder) -> Vectors:
+def _meanings(_embedder_name: str) -> Vectors:
     described = (f"{strand.names} {strand.words}".split() for strand in _BY_MEANING)
-    return embedder.embed([" ".join(filter(str.isascii, words)) for words in described])
+    return current_embedder().embed([" ".join(filter(str.isascii, words)) for words in described])

@@ -97,7 +97,7 @@ def recent_rebuilds(most: int = 5) -> list[Progress]:
     jobs = Job.objects.filter(space=OuterRef("space"), kind__in=_THEIR_JOBS, idle=False)
     failed = Q(status=Job.Status.FAILED)
     has_failed, is_working = Exists(jobs.filter(failed)), Exists(jobs.filter(~failed))
-    rebuilds = (
+    rebuilds: Any = (
         Generation.objects.filter(rebuild_ordered_at__isnull=False)
         .values("rebuild_ordered_at")
         .annotate(

@@ -45,7 +45,8 @@ def test_an_admin_edits_and_binds_prompts_and_sees_which_is_in_force_and_why(acm
     expect(page.locator("#affected")).to_have_text("In force for: bot")
 
     page.get_by_label("Focus").fill("Focus on diet and health.")
-    page.get_by_role("button", name="Try the draft").click()
+    page.get_by_label("Subject").press("Enter")
+    expect(page.locator("#trial .quote")).to_have_count(2)
     today, draft = page.locator("#trial .quote").all_inner_texts()
     assert "chess" in today
     assert "vegan" in draft

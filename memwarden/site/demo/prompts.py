@@ -38,7 +38,7 @@ def _prompts(demo: Demo) -> None:
 def _doctrine(demo: Demo) -> None:
     atlas = demo.coder
     policy = Policy.objects.get(agent=atlas.agent)
-    document = policy.version(policy.live).document | {"profile": {"mode": "code"}}
+    document = policy.version(policy.latest).document | {"profile": {"mode": "code"}}
     version = draft(Actor.system(), policy, document, note="Write the team's doctrine.")
     approve(demo.admin, policy, version.number, percent=100)
 
