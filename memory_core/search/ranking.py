@@ -38,7 +38,7 @@ class Ranked(NamedTuple):
 
 
 def shortlist_size(match: Match, limit: int) -> int:
-    return max(_SHORTLIST, 2 * limit) + match.count // 50
+    return max(_SHORTLIST, 2 * limit) + match.count // 40
 
 
 def order(

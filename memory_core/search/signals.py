@@ -3,13 +3,16 @@
 import numpy as np
 
 from memory_core.search.analysis import Trait, hash_scene
-from memory_core.search.matching import Match
+from memory_core.search.matching import Match, Scores
 from memory_core.search.postings import Rows
+from memory_core.search.question import Question
 
 Signals = dict[str, np.ndarray]
 """One value a row. A signal that does not apply to the question is left out."""
 
 _TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
+_EVERY_COMBINATION: Scores = (np.arange(1 << len(Trait)) & _TRAIT_BITS > 0).astype(np.float32)
+_RIVALS = 50
 _USUAL_COSINE = 0.2
 _FRESH_SECONDS = 30 * 86400
 
@@ -20,19 +23,31 @@ def shortlist(match: Match, size: int) -> Rows:
     if match.count <= size:
         return np.flatnonzero(pool.allowed)
     columns = pool.columns
-    rough = match.both + 0.3 * match.both[columns["before"]] + 0.4 * match.strand_keywords[columns["strand"]]
-    rough += columns["by_assistant"] * np.float32(0.5 if question.wants_assistant else -0.5)
-    rough += 0.3 * columns["importance"]
+    before, keywords = columns["before"], match.keywords
+    rough = match.both + 0.2 * match.both[before] + 0.5 * match.strand_keywords[columns["strand"]]
+    rough += 0.4 * keywords[before[before]] + 0.2 * keywords[columns["after"]]
+    rough += columns["by_assistant"] * np.float32(1 if question.wants_assistant else -1)
+    rough += 0.7 * columns["importance"] + _rough_worth_of_traits(question)[columns["traits"]]
     if question.speakers:
-        rough += 0.4 * (match.first_speaker + match.any_speaker)
+        rough += 0.5 * (match.first_speaker + match.any_speaker)
     if question.periods:
-        rough += match.in_period + 0.5 * match.after_period
-    if question.wants_time:
-        rough += np.float32(0.4) * (columns["traits"] & Trait.GIVES_TIME.value > 0)
-    if question.wants_advice:
-        rough += np.float32(0.6) * (columns["traits"] & Trait.STATES_PREFERENCE.value > 0)
+        rough += 2 * match.in_period + 0.6 * match.after_period
     rough[~pool.allowed] = -np.inf
     return np.sort(rough.argpartition(-size)[-size:])
+
+
+def _rough_worth_of_traits(question: Question) -> Scores:
+    """By each combination of traits."""
+    worth = {
+        Trait.ASKS: -1.0 * question.wants_advice,
+        Trait.ENDS_ASKING: -0.3,
+        Trait.TELLS_EVENT: 0.3 * question.wants_time,
+        Trait.STATES_PREFERENCE: 1.0 * question.wants_advice,
+        Trait.GIVES_TIME: 0.4 * question.wants_time,
+        Trait.GIVES_NUMBER: 0.4 * question.wants_number,
+        Trait.GIVES_NAME: 0.5 * question.wants_name,
+    }
+    return np.array([worth[trait] for trait in Trait], np.float32) @ _EVERY_COMBINATION
 
 
 def measure(match: Match, rows: Rows) -> Signals:
@@ -69,9 +84,14 @@ def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
     if match.vector is not None:
         vectors, earlier = pool.vectors(rows, match.vector), pool.vectors(before, match.vector)
         embedded = pool.embedded[rows]
-        repeats = np.einsum("ij,ij->i", vectors, earlier) - _USUAL_COSINE
+        # Capped: a correction, or the next entry of a list, is very like the one before and no echo of it.
+        repeats = np.minimum(np.einsum("ij,ij->i", vectors, earlier) - _USUAL_COSINE, _USUAL_COSINE)
         signals["repeats_previous"] = repeats * (follows & embedded & pool.embedded[before])
-        likeness = (vectors @ (embedded.astype(np.float32) @ vectors) - 1) / len(rows)
+        # Compared with the best matches, not the whole shortlist, whose size must not change a score.
+        rivals = np.zeros(len(rows), np.float32)
+        rivals[match.both[rows].argsort()[-_RIVALS:]] = 1
+        rivals *= embedded
+        likeness = (vectors @ (rivals @ vectors) - rivals) / min(len(rows), _RIVALS)
         signals["commonplace"] = (likeness - _USUAL_COSINE) * embedded
     return signals
 

@@ -145,6 +145,13 @@ def test_the_one_match_is_found_among_more_passages_than_a_shortlist_holds(acme,
     assert len(find("parcel", limit=300)) == 300
 
 
+def test_one_of_many_entries_alike_is_found_by_what_sets_it_apart(acme, find, run_jobs):
+    acme.bot.api.say("sam", *(f"Parcel {number} has left the depot" for number in range(10, 50)))
+    run_jobs()
+    for number in (11, 12, 37):
+        assert find(f"Has parcel {number} left the depot?")[0] == f"Parcel {number} has left the depot"
+
+
 def test_a_warm_search_reads_the_spaces_and_the_texts_and_nothing_else(
     acme, find, run_jobs, django_assert_num_queries
 ):
