@@ -15,7 +15,7 @@ from django_stubs_ext import StrOrPromise
 
 from foundation.audit.models import AuditEntry
 from foundation.tenants.models import Membership
-from memwarden.console.shell.markup import in_words, label_for, page_of
+from memwarden.console.shell.markup import label_for, page_of
 
 # An action is "thing.step". One that is missing here is shown in its own English words.
 THINGS = {
@@ -81,6 +81,7 @@ DETAILS = {
     "percent": _("Percentage"),
     "revision": _("Revision"),
     "role": _("Role"),
+    "score": _("Score"),
     "stage": _("Stage"),
     "to": _("Back to version"),
     "version": _("Version"),
@@ -119,11 +120,10 @@ class Event:
 
     @property
     def details(self) -> str:
-        """Its numbers and fixed words. The ids are in the export."""
+        """The few that a reader needs. The export has them all."""
+        details = self.entry.details
         return " · ".join(
-            f"{DETAILS.get(name) or label_for(name)}: {capfirst(in_words(value))}"
-            for name, value in self.entry.details.items()
-            if isinstance(value, str | int | float) and value != "" and not _is_id(value)
+            f"{label}: {capfirst(details[name])}" for name, label in DETAILS.items() if name in details
         )
 
 
@@ -152,7 +152,3 @@ def _rows(targets: Iterable[tuple[str, UUID]]) -> dict[UUID, Any]:
         ]
         found |= model._default_manager.prefetch_related(*named_by).in_bulk(ids[model])
     return found
-
-
-def _is_id(value: object) -> bool:
-    return isinstance(value, str) and len(value) == 36 and value.count("-") == 4

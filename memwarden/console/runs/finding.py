@@ -29,11 +29,11 @@ class RunFilter(Narrowing):
         label=_("Words"),
         required=False,
         max_length=200,
-        widget=forms.SearchInput({"placeholder": _("In the query or the output"), "data-key": "/"}),
+        widget=forms.SearchInput({"placeholder": _("Query or output"), "data-key": "/"}),
     )
     agent = agent_field(required=False)
-    subject = forms.CharField(label=_("Subject"), required=False, widget=forms.TextInput({"size": 12}))
-    thread_name = forms.CharField(label=_("Thread"), required=False, widget=forms.TextInput({"size": 12}))
+    subject = forms.CharField(label=_("Subject"), required=False)
+    thread_name = forms.CharField(label=_("Thread"), required=False)
     since = forms.DateTimeField(label=_("From"), required=False, widget=forms.DateInput)
     until = forms.DateTimeField(label=_("Until"), required=False, widget=forms.DateInput)
     only = forms.ChoiceField(
