@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from http.cookies import SimpleCookie
 from uuid import uuid4
 
 from bs4 import BeautifulSoup
@@ -63,6 +64,7 @@ class FullTenant:
             Job.objects.create(
                 kind=next(iter(KINDS)), status="failed", run_at=timezone.now(), attempts=8, error="!"
             )
+        self.client = Client(raise_request_exception=False)
         self.keys = {role: player.api.key for role, player in self.players.items()}
         self.cookies = {
             role: self.players[role].browser.cookies.output(attrs=[], header="") for role in ROLES[1:]
@@ -89,13 +91,12 @@ class FullTenant:
     def ask(self, role, method, url, data=None, *, watching=None):
         """A role's key and session are both sent: each must count only where it belongs."""
         headers = {"Authorization": f"Bearer {self.keys[role]}"} if role in self.keys else {}
-        client = Client(raise_request_exception=False, headers=headers)
-        client.cookies.load(self.cookies.get(role, ""))
+        self.client.cookies = SimpleCookie(self.cookies.get(role, ""))
         as_json = {} if url.startswith("/admin") or method == "get" else {"content_type": "application/json"}
         with transaction.atomic():
             connection.queries_log.clear()
             with CaptureQueriesContext(connection) as queries:
-                response = getattr(client, method)(url, data, **as_json)
+                response = getattr(self.client, method)(url, data, headers=headers, **as_json)
                 text = response.getvalue().decode(errors="replace")
             statements = [query["sql"] or "" for query in queries]
             # Compiled statements bypass the log, so anything but a GET is taken to have written.

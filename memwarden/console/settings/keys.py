@@ -47,7 +47,7 @@ class KeyList(ReadOnlyList):
 
 class KeyForm(Form):
     holder = forms.ChoiceField(
-        label=_("For"), help_text=_("An admin can make a token for themselves, never in another's name.")
+        label=_("Held by"), help_text=_("An admin can make a token for themselves, never in another's name.")
     )
     label = forms.CharField(
         label=_("Label"), max_length=100, required=False, help_text=_("Where it will be used.")
