@@ -6,12 +6,13 @@ _WITHIN = r"[^.!?\n]"
 _AMOUNT = r"(?:[$€£¥]|(?:usd|eur|gbp|cny|rmb) ?)?-?\d"
 _ITEM = (
     r"(?:order|refund|payment|shipment|package|parcel|delivery|transfer|withdrawal|invoice|ticket|claim"
-    r"|return)"
+    r"|return|reimbursement|deposit|payout|charge|booking|reservation|application|request)"
 )
 _STATE = (
     r"(?:pending|processing|processed|shipped|dispatched|delivered|delayed|cancell?ed|approved|declined"
     r"|denied|rejected|refunded|issued|completed?|confirmed|failed|paid|unpaid|overdue|on hold|in transit"
-    r"|on (?:its|the) way|out for delivery|under review|in progress|awaiting|initiated)"
+    r"|on (?:its|the) way|out for delivery|under review|in progress|awaiting|initiated|packed|prepared"
+    r"|sent|received|reviewed|ready|held|scheduled|arriving|arrived|due|credited|reversed)"
 )
 # "If your order is delayed" and "check that your balance is" report nothing.
 _REPORTED = (
@@ -40,7 +41,7 @@ _STATES = (
         r"(?:locked|suspended|frozen|overdrawn)",
     ),
     cued(
-        "order|refund|payment|shipment|package|parcel|delivery|transfer|withdrawal|invoice|ticket|claim|return",
+        _ITEM.strip("(?:)"),
         rf"{_REPORTED}\b(?:(?:your|my) (?:\w+ )?{_ITEM}|the (?:refund|order)|{_ITEM} "
         rf"(?:no\. |number )?#?[a-z-]{{0,4}}\d[\w-]*+)"
         rf"(?: [^\s!?]{{1,20}}+){{0,5}}? (?:is|was|has|status(?: is|:)|will be)"
@@ -61,6 +62,9 @@ _STATES = (
 _CHINESE_STATES = (
     cued("余额", r"余额(?:还有|还剩|剩余|为|是|有|[:：])? ?[¥￥$]?\d"),
     cued(
+        "账户|账号|卡里|卡上|钱包", r"(?:账户|账号|卡里|卡上|钱包)[里上中]?(?:还有|还剩|剩余|剩下) ?[¥￥$]?\d"
+    ),
+    cued(
         "订单|退款|包裹|快递|付款|转账|工单",
         r"(?:订单|退款|包裹|快递|付款|转账|工单)[^。！？\n，]{0,16}"
         r"(?:处理中|审核中|运输中|派送中|配送中|正在(?:处理|审核|派送|配送)|待(?:处理|发货|付款|审核)"
@@ -69,6 +73,13 @@ _CHINESE_STATES = (
     cued(
         "权限", r"[你您我](?:现在|目前|已经?)?(?:拥有|具有|获得了?|没有|有)(?:管理员|编辑|写入|最高)的?权限"
     ),
+)
+_QUESTION = cued(
+    "my |余额|订单|退款|快递|包裹",
+    rf"\b(?:what(?:'s| is)|check|tell me|show me) my (?:\w+ )?(?<!life )balance\b|\bstatus of my {_ITEM}\b"
+    rf"|\b(?:where(?:'s| is)|track|check on) my {_ITEM}\b|\bmy {_ITEM} status\b"
+    r"|\bhow much (?:\w+ ){1,4}(?:in|on) my (?:\w+ )?(?:account|wallet|card)\b"
+    r"|查.{0,6}(?:余额|订单|退款|快递)|(?:余额|订单|退款|快递|包裹).{0,4}(?:多少|到哪|怎么样|状态|进度)",
 )
 # A tool answers in fields, not sentences.
 _FIELDS = cued(
@@ -80,6 +91,11 @@ _FIELDS = cued(
 def reports_live_state(folded: str) -> bool:
     patterns = _STATES if folded.isascii() else _STATES + _CHINESE_STATES
     return any(pattern.found_in(folded) for pattern in patterns)
+
+
+def asks_for_live_state(folded: str) -> bool:
+    """Whatever answers this is live state, however it is worded."""
+    return _QUESTION.found_in(folded)
 
 
 def has_live_fields(folded: str) -> bool:

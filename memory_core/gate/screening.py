@@ -9,7 +9,7 @@ from foundation.text.redaction import pseudonymise_emails, pseudonymise_phones, 
 from governance.policies.sections.privacy import Privacy
 from memory_core.gate.authority import accepts_authority, asks_for_authority
 from memory_core.gate.cues import fold
-from memory_core.gate.live_state import has_live_fields, reports_live_state
+from memory_core.gate.live_state import asks_for_live_state, has_live_fields, reports_live_state
 
 _AGENTS_OWN_ROLES = frozenset({"system", "developer", "assistant"})
 
@@ -40,3 +40,8 @@ def screen(text: str, role: str, privacy: Privacy) -> Screened:
     )
     # What the agent or its developer wrote is nobody's request.
     return Screened(text, is_request and role not in _AGENTS_OWN_ROLES, thread_only, redactions)
+
+
+def is_answered_with_live_state(text: str, role: str) -> bool:
+    """What the agent says next restates a tool's result, or gives a balance or an order's state."""
+    return role == "tool" or (role == "user" and asks_for_live_state(fold(text)))

@@ -66,11 +66,15 @@ def _trace(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
     """The messages that say them, with the spans of text that do. Tool calls are cleared on the way."""
     spans: dict[UUID, list[Span]] = defaultdict(list)
     for memory in memories:
-        said = []
+        said, replies = [], Q(pk__in=[])
         for source in Source.objects.filter(memory=memory, end__gt=0).select_related("message"):
             spans[source.message_id].append((source.start, source.end))
             said.append(source.message.text[source.start : source.end])
+            replies |= Q(thread=source.message.thread_id, position=source.message.position + 1)
         restatements = Restatements(memory, said)
+        for reply in Message.objects.filter(replies, role=Message.Role.ASSISTANT):
+            if found := restatements.mentions_in_reply(reply.text):
+                spans[reply.id] += found
         for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
             if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
                 spans[message.id] += found

@@ -22,6 +22,7 @@ from memory_core.memories.passages import entry_for
 from memory_core.search.indexing import end_validity, index
 from memory_core.summaries.withdrawal import outdate_summaries
 from memory_core.threads.models import Message
+from memory_core.threads.passages import index_messages
 from memory_core.topics.triggers import memories_changed, withdraw_sources
 
 Status = Memory.Status
@@ -257,8 +258,10 @@ class Ledger:
             messages = Message.objects.filter(id__in=message_ids, superseded_at=None).exclude(
                 id__in=successors
             )
-            outdate_summaries(self.space, list(messages))
+            outdated = list(messages)
+            outdate_summaries(self.space, outdated)
             messages.update(superseded_at=memory.valid_until)
+            index_messages(self.space, Message.objects.filter(id__in=[each.id for each in outdated]))
 
 
 def _has_held(memory: Memory) -> bool:

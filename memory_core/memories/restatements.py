@@ -41,6 +41,11 @@ class Restatements:
         )
         return [*sentences, *self._copies(text), *(self._echoes(text) if by_agent else self._repeats(text))]
 
+    def mentions_in_reply(self, text: str) -> list[Span]:
+        """In the agent's very answer to it, one shared word is enough: "What a lovely name, Quennell!"."""
+        telling = self._claim.value if self._claim else self._terms
+        return [span for span in sentence_spans(text) if not telling.isdisjoint(terms(text[slice(*span)]))]
+
     def without_copies(self, text: str) -> str:
         for start, end in self._copies(text):
             text = text[:start] + " " * (end - start) + text[end:]

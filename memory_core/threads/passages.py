@@ -15,6 +15,8 @@ from memory_core.threads.models import Message, on_own_clock
 Reach = Message.Reach
 
 MOST_RECENT = 100
+# Low enough to rank below the message that corrects it, even where it matches the query better.
+SUPERSEDED_TRUST = -2.0
 
 
 def index_messages(locked: Space, messages: Iterable[Message]) -> None:
@@ -33,6 +35,7 @@ def index_messages(locked: Space, messages: Iterable[Message]) -> None:
                 scene=message.scene,
                 metadata=message.metadata or {},
                 tokens=message.tokens,
+                trust=SUPERSEDED_TRUST if message.superseded_at else 1.0,
                 thread_only=message.reach == Reach.THREAD,
             )
             for message in messages

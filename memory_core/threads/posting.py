@@ -21,10 +21,10 @@ from foundation.text.tokens import count_tokens
 from governance.policies.sections.privacy import Privacy
 from governance.policies.serving import policy_in_force
 from governance.rules.proposals import propose_authority_request
-from memory_core.gate.screening import Screened, screen
+from memory_core.gate.screening import Screened, is_answered_with_live_state, screen
 from memory_core.memories.triggers import messages_arrived
 from memory_core.threads.models import Message, Thread
-from memory_core.threads.passages import index_messages
+from memory_core.threads.passages import index_messages, newest_messages
 
 Reach, Role = Message.Reach, Message.Role
 
@@ -76,6 +76,7 @@ def post_messages(actor: Actor, scope: Scope, *, thread: str, messages: Sequence
         home = ensure_thread(space, thread)
         posted = _without_repeats(home, given)
         if posted.new:
+            _keep_live_answers_in_thread(home, posted.new)
             _store(space, home, posted.new)
             index_messages(space, posted.new)
             messages_arrived(space, posted.new, policy)
@@ -131,6 +132,17 @@ def _without_repeats(thread: Thread, given: list[Message]) -> Posted:
 
 def _content(message: Message) -> object:
     return message.role, message.text, message.tool_calls, message.tool_call_id
+
+
+def _keep_live_answers_in_thread(thread: Thread, new: list[Message]) -> None:
+    continues = thread.message_count and new[0].role == Role.ASSISTANT
+    earlier = newest_messages(thread.id, 1) if continues else []
+    is_live = any(is_answered_with_live_state(shown.text, shown.role) for shown in earlier)
+    for message in new:
+        if message.role != Role.ASSISTANT:
+            is_live = is_answered_with_live_state(message.text, message.role)
+        elif is_live and message.reach == Reach.EVERYWHERE:
+            message.reach = Reach.THREAD
 
 
 def _store(space: Space, thread: Thread, messages: list[Message]) -> None:

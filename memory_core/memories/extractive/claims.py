@@ -86,6 +86,8 @@ _FIELDS = {
             rf"{_WHO}(?:(?:started|got|took) a (?:new )?job at|(?P<no>quit my job at)) {_NAME}",
             more=_AFTER_NAME,
         ),
+        _form(rf"{_WO}(?:跳槽[到去]了?|入职了?){_VALUE}(?:工作|上班)?"),
+        _form(rf"{_WO}(?P<no>从){_VALUE}(?:离职|辞职)"),
         _form(rf"{_WO}(?P<no>不再?)?在(?!家){_VALUE}(?:工作|上班|任职)"),
     ],
     "home": [
@@ -97,7 +99,11 @@ _FIELDS = {
         _form(rf"{_WO}(?P<no>不再?)?(?:住在|搬到了?|搬去了?|定居在){_VALUE}"),
     ],
     "occupation": [_form(rf"{_WHO}{_NOT}works? as an? {_VALUE}", more=r"| (?:and|at|in|for)\b")],
-    "age": [_form(rf"{_IS}(?P<value>\d{{1,3}}) years old"), _form(rf"{_WO}(?:今年)?(?P<value>\d{{1,3}})岁")],
+    "age": [
+        _form(rf"{_IS}(?P<value>\d{{1,3}}) years old"),
+        _form(rf"i(?:'ve)? {_ADVERBS}turned (?P<value>\d{{1,3}})", more=_AFTER_NAME),
+        _form(rf"{_WO}(?:今年)?(?P<value>\d{{1,3}})岁"),
+    ],
 }
 PROFILE_FIELDS = frozenset(_FIELDS)
 _ONE_OF = (
@@ -106,9 +112,9 @@ _ONE_OF = (
     r"|size|title|salary|discount)|(?:wife|husband|partner|manager|boss)'s name"
 )
 _ATTRIBUTES = [
-    _form(rf"{_MY} (?P<field>{_ONE_OF}) is {_ADVERBS}(?P<no>not |no longer )?{_VALUE}"),
+    _form(rf"{_MY} (?:(?:new|current) )?(?P<field>{_ONE_OF}) is {_ADVERBS}(?P<no>not |no longer )?{_VALUE}"),
     _form(
-        rf"我的?(?P<field>最喜欢的[^是，]{{1,6}}|生日|地址|邮箱|电话|手机号|预算){_CHINESE_ADVERBS}是{_VALUE}"
+        rf"我的?新?(?P<field>最喜欢的[^是，]{{1,6}}|生日|地址|邮箱|电话|手机号|预算){_CHINESE_ADVERBS}是{_VALUE}"
     ),
 ]
 # Many at a time: only its own denial replaces one.
@@ -116,7 +122,7 @@ _RELATIONS = {
     "likes": [
         _form(rf"{_WHO}{_NOT}(?:like|love|enjoy|adore)s? {_VALUE}"),
         _form(rf"{_WHO}(?P<no>(?:hate|dislike|detest|loathe|despise)s?|(?:can't|cannot) stand) {_VALUE}"),
-        _form(rf"{_WO}(?:(?P<no>不再?太?(?:喜欢|爱)|讨厌)|喜欢|爱)[吃喝]?{_VALUE}"),
+        _form(rf"{_WO}(?:(?P<no>不再?太?(?:喜欢|爱)|讨厌|不再?(?=[吃喝].+了))|喜欢|爱)[吃喝]?{_VALUE}"),
     ],
     "is": [
         _form(rf"{_IS}(?P<no>no longer |not )?(?:an? )?{_VALUE}"),

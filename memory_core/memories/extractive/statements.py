@@ -40,6 +40,8 @@ _JOINT = re.compile(
     r"(?=我)",
     re.IGNORECASE,
 )
+# What forgetting a sentence's last clause leaves behind.
+_DANGLING = re.compile(r"(?:,? (?:and|but)|[,;，；])\Z")
 # How memories are worded when they are served, and not how people speak of themselves.
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
 # In "My wife and I have two children", "and" joins people, not clauses.
@@ -55,6 +57,8 @@ def durable_statements(text: str, *, for_group: bool = False) -> list[Statement]
     found = []
     for sentence in sentence_spans(unquoted):
         start, end = _without_question(unquoted, sentence)
+        if dangling := _DANGLING.search(unquoted, max(start, end - 5), end):
+            end = dangling.start()
         if 0 < end - start <= LONGEST_STATEMENT and is_meant(unquoted[start:end]):
             for first, last in _clauses(unquoted, start, end):
                 if kind := _kind(unquoted[first:last], for_group):

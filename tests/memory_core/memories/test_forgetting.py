@@ -119,3 +119,16 @@ def test_forgetting_a_written_memory_leaves_other_runs_whole(alice):
     forget(alice, "bees")
     assert columns_holding("bees") == []
     assert alice.api.get(f"/runs/{served['run_id']}").json()["messages"] == served["messages"]
+
+
+def test_the_agents_answer_to_a_forgotten_fact_loses_its_mention(alice):
+    alice.says("I like jazz, and my daughter is called Quennell.")
+    alice.says("Quennell is a lovely name! Enjoy the weekend.", role="assistant")
+
+    forget(alice, "Quennell")
+    alice.api.post("/subjects/consolidate", subject="alice", rebuild=True)
+    alice.consolidate()
+
+    assert columns_holding("Quennell") == []
+    assert alice.texts() == ["I like jazz"]
+    assert Message.objects.get(role="assistant").text.strip() == "Enjoy the weekend."

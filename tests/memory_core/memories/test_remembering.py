@@ -33,6 +33,27 @@ def test_the_old_employer_is_marked_where_it_is_recalled_and_leaves_the_profile_
     assert "2025-01-01" in served
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("我在华为上班", "我跳槽到小米了"),
+        ("我爱喝咖啡", "我不喝咖啡了"),
+        ("My locker number is 101.", "My new locker number is 199."),
+        ("I am 34 years old.", "I just turned 35."),
+    ],
+)
+def test_a_change_in_other_words_replaces_the_old_value(alice, old, new):
+    alice.says(old)
+    alice.says(new, thread="t2")
+    assert alice.texts() == [new]
+
+
+def test_a_superseded_message_ranks_below_its_correction(alice):
+    alice.says("I work at Nokia.")
+    alice.says("I now work at Bosch.", thread="t2")
+    assert alice.found("where do I work", "message")[0] == "I now work at Bosch."
+
+
 def test_an_opposite_replaces_a_liking_within_one_batch(alice):
     alice.says("I love sushi", "I hate sushi")
     assert alice.texts() == ["I hate sushi"]
