@@ -8,6 +8,7 @@ that had the chance. The strongest is taken first and accounts for its words, so
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import regex
 
@@ -47,6 +48,7 @@ _LENGTH_LIMITS = (
 _A_REAL_CUT = 0.7
 # Characters of a cut that other habits can account for; more is a matter of length as well.
 _STOCK_PHRASES = 150
+_CLAUSE_END = regex.compile(r"[,.:!?] |[，。：！？]")
 _TRAILING_MARKS = regex.compile(r"[!！]*")
 
 
@@ -63,6 +65,7 @@ def mine(edits: Sequence[Edit]) -> list[Habit]:
     possible += [suspect for suspect in feature_suspects(edits) if len(suspect.shown) > len(suspect.against)]
     suspects = sorted(filter(Suspect.stands_out, possible), key=_strength, reverse=True)
     del suspects[_MOST_SUSPECTS:]
+    suspects = [suspect for suspect in suspects if not _is_two_habits(suspect, suspects)]
     in_chinese = 2 * sum(is_chinese(edit.draft) for edit in edits) > len(edits)
     habits = []
     for suspect in suspects:
@@ -79,27 +82,56 @@ def mine(edits: Sequence[Edit]) -> list[Habit]:
     return habits
 
 
-def _strength(suspect: Suspect) -> tuple[int, bool, int, str]:
-    """Removals go before additions of equal support, so that a replacement is found as one habit."""
-    net = len(suspect.shown) - len(suspect.against)
-    return net, not suspect.added, _reach(suspect), suspect.check.wording
+def _strength(suspect: Suspect) -> tuple[bool, int, bool, float, str]:
+    """Exclamation marks wait for the phrases that they may belong to.
+
+    Removals go before additions of equal support, so that a replacement is found as one habit.
+    """
+    net, is_mark = len(suspect.shown) - len(suspect.against), suspect.check.feature == "exclamation"
+    return not is_mark, net, not suspect.added, _width(suspect), suspect.check.wording
 
 
-def _reach(suspect: Suspect) -> int:
-    return sum(end - start for spans in suspect.shown.values() for start, end in spans)
+def _width(suspect: Suspect) -> float:
+    return fmean(end - start for spans in suspect.shown.values() for start, end in spans)
+
+
+def _is_two_habits(whole: Suspect, suspects: list[Suspect]) -> bool:
+    """Two phrases may stand side by side in every draft. Editors then often keep one and cut the other."""
+    phrase = whole.check.phrase
+    breaks = [] if whole.added else [match.end() for match in _CLAUSE_END.finditer(phrase)]
+    halves = {Features(half).wording for at in breaks for half in (phrase[:at], phrase[at:])}
+    for part in suspects:
+        if not part.added and part.check.phrase and part.check.wording in halves:
+            kept_alone = sum(
+                whole.check.count_in(edit.draft) == part.check.count_in(edit.draft) == 1
+                and not whole.check.count_in(edit.final)
+                for edit in part.against
+            )
+            if kept_alone >= max(2, len(whole.shown) / 20):
+                return True
+    return False
 
 
 def _whole_of(part: Suspect, suspects: list[Suspect]) -> Suspect:
-    """The widest habit that covers this one in nearly all its edits: "it is worth noting", not "noting"."""
+    """The widest habit that covers this one in nearly all its edits: "it is worth noting", not "noting".
+
+    A sign-off or greeting that is always in the same words is better stated as those words.
+    """
 
     def covers(whole: Suspect) -> bool:
         open_spans = whole.unexplained()
-        covered = sum(_overlap(spans, open_spans.get(edit, [])) for edit, spans in part.shown.items())
-        return covered >= _NEARLY_ALL * len(part.shown) and len(whole.against) <= len(part.against) + max(
-            1, len(part.shown) // 8
-        )
+        meets = [_overlap(spans, open_spans.get(edit, [])) for edit, spans in part.shown.items()]
+        more_words = len(whole.check.wording.split()) - len(part.check.wording.split())
+        if whole.check.phrase and (more_words == 1 or not part.check.phrase) and 2 * sum(meets) > len(meets):
+            # Where one of its words also stands next to it, the alignment may have kept the wrong one.
+            meets = [bool(whole.check.count_in(edit.sides(added=part.added)[0])) for edit in part.shown]
+        most_against = len(part.against) + max(1, len(part.shown) // 8)
+        return sum(meets) >= _NEARLY_ALL * len(meets) and len(whole.against) <= most_against
 
-    return max([part, *filter(covers, suspects)], key=lambda each: (_reach(each), bool(each.check.phrase)))
+    def merit(each: Suspect) -> float:
+        return _width(each) * (1 if each.check.phrase else _NEARLY_ALL)
+
+    return max([part, *filter(covers, suspects)], key=merit)
 
 
 def _overlap(some: list[Span], others: list[Span]) -> bool:

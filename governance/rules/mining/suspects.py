@@ -34,14 +34,13 @@ class Suspect:
 
     def unexplained(self) -> dict[Edit, list[Span]]:
         """The supporting edits that no habit found so far accounts for."""
-        is_phrase = bool(self.check.phrase)
-        return {
-            edit: spans
-            for edit, spans in self.shown.items()
-            if not all(
-                edit.sides(added=self.added)[0].is_explained(*span, is_phrase=is_phrase) for span in spans
-            )
-        }
+        is_phrase, allowed = bool(self.check.phrase), self.check.at_most or 0
+
+        def left_over(side: Side, spans: list[Span]) -> int:
+            return sum(not side.is_explained(*span, is_phrase=is_phrase) for span in spans)
+
+        shown = self.shown.items()
+        return {edit: at for edit, at in shown if left_over(edit.sides(added=self.added)[0], at) > allowed}
 
     def stands_out(self) -> bool:
         shown, words = self.unexplained(), len(self.check.wording.split())

@@ -77,3 +77,17 @@ def test_a_long_passage_that_is_always_cut_is_one_habit():
     passage = " ".join(f"w{number}" for number in range(3000))
     found = mined([(f"{news} {passage}", news) for news in NEWS])
     assert found == ["Keep it within 50 characters."]
+
+
+def test_phrases_that_stand_side_by_side_but_are_cut_apart_are_two_habits():
+    kept = {0: "Great question! ", 1: "Great question! ", 2: "Happy to help! ", 3: "Happy to help! "}
+    texts = [" ".join(prose(random.Random(number), 30)) for number in range(24)]
+    pairs = [
+        (f"Great question! Happy to help! {text}", kept.get(n, "") + text) for n, text in enumerate(texts)
+    ]
+    assert mined(pairs) == ["Do not write “Great question”.", "Do not write “Happy to help”."]
+
+
+def test_a_sign_off_that_never_varies_is_asked_for_in_its_words():
+    pairs = [(news, f"{news}\n\nBest regards,\nThe Acme team") for news in NEWS]
+    assert mined(pairs) == ["Always include “Best regards, The Acme team”."]
