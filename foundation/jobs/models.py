@@ -25,6 +25,8 @@ class Job(TenantRecord):
     # Waits for a timer that new activity may push back; not counted as pending until it is due.
     idle = models.BooleanField(default=False)
     attempts = models.PositiveIntegerField(_("attempts"), default=0)
+    # Those of its attempts that were cut short from outside, and so do not count as failures.
+    interruptions = models.PositiveIntegerField(db_default=0, default=0)
     lease_until = models.DateTimeField(null=True)
     error = models.TextField(_("error"), blank=True)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from foundation.errors import Refusal
@@ -21,13 +21,27 @@ logger = logging.getLogger(__name__)
 
 LEASE = timedelta(seconds=15)
 MOST_ATTEMPTS = 8
+# Enough for any run of bad luck; a job that gets this far is probably what kills its workers.
+MOST_INTERRUPTIONS = 25
+# A failed job is still tried now and then for this long, so that an outage needs no clearing up.
+LATE_TRIES_FOR = timedelta(days=1)
+LONGEST_WAIT_SECONDS = 3600
 Status = Job.Status
 
+_under_way: set[Job] = set()
 
-def run_due_jobs() -> None:
-    while claimed := _claim():
-        with use_tenant(claimed.tenant_id), _lease_renewed(claimed):
+
+def run_due_jobs(stopping: threading.Event | None = None) -> None:
+    """Returns when none is due, or after the job under way once `stopping` is set."""
+    while not (stopping and stopping.is_set()) and (claimed := _claim()):
+        with use_tenant(claimed.tenant_id), _leased(claimed):
             _run(claimed)
+
+
+def hand_back_jobs() -> None:
+    """For a process about to exit: others may take its jobs at once, without waiting for the leases."""
+    for claimed in list(_under_way):
+        _record_interruption(claimed, "The worker was shut down while running it.")
 
 
 def run_tenant_jobs_now() -> None:
@@ -38,8 +52,15 @@ def run_tenant_jobs_now() -> None:
 
 def sweep() -> bool:
     """Recovers the jobs of dead workers, schedules chores, and says whether any job is due."""
-    for abandoned in Job.across_tenants.filter(status=Status.RUNNING, lease_until__lt=timezone.now()):
-        _record_failure(abandoned, "The worker stopped while running it.", timedelta())
+    now = timezone.now()
+    for abandoned in Job.across_tenants.filter(status=Status.RUNNING, lease_until__lt=now):
+        _record_interruption(abandoned, "The worker stopped while running it.")
+    Job.across_tenants.filter(
+        status=Status.FAILED,
+        run_at__lte=now,
+        run_at__lt=F("created_at") + LATE_TRIES_FOR,
+        interruptions__lt=MOST_INTERRUPTIONS,
+    ).update(status=Status.WAITING)
     _schedule_chores()
     return _due().exists()
 
@@ -73,7 +94,7 @@ def _still_ours(claimed: Job) -> QuerySet[Job]:
 
 
 @contextmanager
-def _lease_renewed(claimed: Job) -> Iterator[None]:
+def _leased(claimed: Job) -> Iterator[None]:
     finished = threading.Event()
 
     def renew() -> None:
@@ -83,9 +104,11 @@ def _lease_renewed(claimed: Job) -> Iterator[None]:
             connection.close()
 
     threading.Thread(target=renew, name="lease", daemon=True).start()
+    _under_way.add(claimed)
     try:
         yield
     finally:
+        _under_way.discard(claimed)
         finished.set()
 
 
@@ -93,26 +116,49 @@ def _run(claimed: Job) -> None:
     try:
         if not (claimed.space and claimed.space.erased_at):
             KINDS[claimed.kind].handler(claimed)
+    except (OperationalError, InterfaceError):
+        logger.warning("Job %s (%s) lost the database.", claimed.id, claimed.kind, exc_info=True)
+        if not connection.in_atomic_block:
+            connection.close()
+        _record_interruption(claimed, "The database failed while it ran.")
+        return
     except Exception as error:
         if not (claimed.space_id and is_erasure(error)):
             is_ours = isinstance(error, TryAgain | Refusal)
             # Any other exception's message may quote the text that it choked on.
             reason = str(error) if is_ours else type(error).__name__
             logger.warning("Job %s (%s) failed: %s", claimed.id, claimed.kind, reason, exc_info=not is_ours)
-            asked = error.after if isinstance(error, TryAgain) else None
-            _record_failure(claimed, reason, asked or timedelta(seconds=2 ** (claimed.attempts - 1)))
+            _record_failure(claimed, reason, error.after if isinstance(error, TryAgain) else None)
             return
     _still_ours(claimed).delete()
-    # This run did the work of any equal job that had given up.
-    Job.objects.filter(status=Status.FAILED, lane=claimed.lane, kind=claimed.kind, args=claimed.args).delete()
+    _failed_twins(claimed).delete()  # This run did their work.
 
 
-def _record_failure(claimed: Job, reason: str, wait: timedelta) -> None:
-    _still_ours(claimed).update(
-        status=Status.FAILED if claimed.attempts >= MOST_ATTEMPTS else Status.WAITING,
+def _failed_twins(claimed: Job) -> QuerySet[Job]:
+    equal = Job.objects.filter(lane=claimed.lane, kind=claimed.kind, args=claimed.args)
+    return equal.filter(status=Status.FAILED).exclude(id=claimed.id)
+
+
+def _record_failure(claimed: Job, reason: str, asked: timedelta | None) -> None:
+    failures = claimed.attempts - claimed.interruptions
+    wait = asked or timedelta(seconds=min(2 ** (failures - 1), LONGEST_WAIT_SECONDS))
+    gives_up = failures >= MOST_ATTEMPTS
+    if _release(claimed, reason, wait, gives_up=gives_up) and gives_up:
+        _failed_twins(claimed).delete()  # A long outage leaves one failed job for each task.
+
+
+def _record_interruption(claimed: Job, reason: str) -> None:
+    count, wait = claimed.interruptions + 1, timedelta(seconds=claimed.interruptions)
+    _release(claimed, reason, wait, gives_up=count >= MOST_INTERRUPTIONS, interruptions=count)
+
+
+def _release(claimed: Job, reason: str, wait: timedelta, *, gives_up: bool, **changes: int) -> int:
+    return _still_ours(claimed).update(
+        status=Status.FAILED if gives_up else Status.WAITING,
         run_at=timezone.now() + wait,
         lease_until=None,
         error=reason,
+        **changes,
     )
 
 

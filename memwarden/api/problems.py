@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document."""
 
+import errno
 import logging
 from http import HTTPStatus
 
@@ -7,6 +8,7 @@ from django.core import exceptions as django_errors
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
+from psycopg.errors import DiskFull
 from pydantic import BaseModel, ValidationError
 from rest_framework.exceptions import APIException
 
@@ -63,6 +65,9 @@ def problem_for(error: Exception) -> HttpResponse:
             return problem(413, "The body is over the limit of 20 MB.")
         case django_errors.SuspiciousOperation():
             return problem(400, "The request is malformed.")
+        case OSError(errno=errno.ENOSPC) | OperationalError(__cause__=DiskFull()):
+            logger.error("The disk is full: free some space. No restart is needed.")
+            return problem(503, "The server's disk is full. Try again once its operator has freed space.")
         case OperationalError() | InterfaceError():
             logger.warning("The database failed a request.", exc_info=error)
             return problem(503, "The database is unavailable. Try again.")

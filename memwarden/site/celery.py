@@ -11,12 +11,14 @@ import time
 from typing import Any, NoReturn
 
 from celery import Celery
-from django.db import close_old_connections
+from celery.worker import WorkController
+from django.db import Error, close_old_connections
 from kombu import Producer
 
 from foundation.jobs import runner
 from foundation.jobs.queue import job_ready
 from memwarden.site import installation
+from memwarden.site.stack.supervisor import GRACE_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +28,8 @@ WAKE_GAP_SECONDS = 0.1
 MOST_WAITING_WAKE_UPS = 8
 # A tenth of a contested core. At 19, a busy machine starves jobs while they hold locks that requests need.
 NICENESS = 10
+
+_stopping = threading.Event()
 
 # Without Celery's Django fix-up, which would put the working directory on the import path.
 app = Celery("memwarden", fixups=[])
@@ -52,7 +56,9 @@ if installation.broker_url() == installation.DATABASE_BROKER:
 @app.task(name="memwarden.run_due_jobs")
 def run_due_jobs() -> None:
     try:
-        runner.run_due_jobs()
+        runner.run_due_jobs(_stopping)
+    except Error as error:  # Celery would log its message.
+        logger.warning("The worker lost the database (%s); jobs are kept.", type(error).__name__)
     finally:
         close_old_connections()
 
@@ -103,6 +109,23 @@ def schedule(waker: Waker) -> NoReturn:
         time.sleep(SWEEP_SECONDS)
 
 
+class _Worker(WorkController):
+    """Told to stop, it takes no further job, and hands back those that do not finish in time."""
+
+    def stop(self, *args: Any, **kwargs: Any) -> None:
+        _stopping.set()
+        last_moment = threading.Timer(GRACE_SECONDS - 1, self._leave)
+        last_moment.daemon = True
+        last_moment.start()
+        super().stop(*args, **kwargs)
+
+    def _leave(self) -> NoReturn:
+        try:
+            runner.hand_back_jobs()
+        finally:
+            os._exit(0)  # The jobs' threads must not run on beside whoever takes them next.
+
+
 def work(*, threads: int, with_scheduler: bool) -> None:
     """Runs jobs on several threads, so that a long one holds up no other, and yields the CPU to requests."""
     os.nice(NICENESS)
@@ -115,7 +138,8 @@ def work(*, threads: int, with_scheduler: bool) -> None:
         consumer.task_consumer.purge()
         waker.wake()
 
-    app.WorkController(
+    _Worker(
+        app=app,
         pool_cls="threads",
         concurrency=threads,
         ready_callback=start_afresh,

@@ -81,16 +81,16 @@ MIDDLEWARE = [
 _connection = conninfo_to_dict(installation.database_dsn())
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "foundation.postgresql",
         "NAME": _connection.pop("dbname", ""),
         "USER": _connection.pop("user", ""),
         "PASSWORD": _connection.pop("password", ""),
         "HOST": _connection.pop("host", ""),
         "PORT": _connection.pop("port", ""),
-        "CONN_HEALTH_CHECKS": True,
         "OPTIONS": {
             **_connection,
-            "pool": {"min_size": 1, "max_size": 20, "timeout": 5},
+            # The pool's waits between tries to reconnect double, so it is made to start afresh often.
+            "pool": {"min_size": 1, "max_size": 20, "timeout": 5, "reconnect_timeout": 2},
             "prepare_threshold": 0,  # Applies to foundation.compiled only: the ORM binds on the client.
         },
     }

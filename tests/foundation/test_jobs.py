@@ -1,8 +1,10 @@
 import logging
+import threading
 from datetime import timedelta
 
 import pytest
-from django.db import transaction
+from django.db import OperationalError, transaction
+from django.db.models import F
 from django.utils import timezone
 
 from foundation.jobs import runner
@@ -77,6 +79,64 @@ def test_a_dead_workers_job_holds_its_lane_until_the_sweep_recovers_it(acme, wor
     assert runner.sweep()
     runner.run_due_jobs()
     assert sorted(args["n"] for args in work.done) == [1, 2]
+
+
+def cut_short():
+    Job.objects.update(run_at=timezone.now())
+    runner._claim()
+    Job.objects.update(lease_until=timezone.now())
+    runner.sweep()
+    Job.objects.exclude(kind="work").delete()
+
+
+def test_a_job_that_is_killed_again_and_again_keeps_all_its_attempts(acme, work, run_jobs):
+    enqueue("work")
+    for _ in range(runner.MOST_ATTEMPTS):
+        cut_short()
+    work.errors += [ValueError()] * (runner.MOST_ATTEMPTS - 1) + [OperationalError()] * runner.MOST_ATTEMPTS
+    run_jobs(failures=True)
+    assert work.done == [{}]
+
+
+def test_a_job_that_kills_every_worker_is_given_up_for_good(acme, work):
+    enqueue("work")
+    for _ in range(runner.MOST_INTERRUPTIONS):
+        cut_short()
+    Job.objects.update(run_at=timezone.now())
+    runner.sweep()
+    assert Job.objects.get(kind="work").status == "failed"
+
+
+@pytest.mark.parametrize(("age", "done"), [(timedelta(hours=5), [{}]), (timedelta(hours=25), [])])
+def test_an_outage_leaves_one_failed_job_which_is_tried_again_for_a_day(acme, work, run_jobs, age, done):
+    for _ in range(2):
+        work.errors += [ValueError()] * runner.MOST_ATTEMPTS
+        enqueue("work")
+        run_jobs(failures=True)
+    runner.sweep()
+    assert job_counts() == {"pending_jobs": 0, "failed_jobs": 1}
+
+    Job.objects.filter(kind="work").update(created_at=F("created_at") - age, run_at=timezone.now())
+    runner.sweep()
+    runner.run_due_jobs()
+    assert work.done == done
+
+
+def test_a_worker_told_to_stop_takes_no_further_job_and_can_hand_back_the_one_under_way(acme, work):
+    stopping = threading.Event()
+
+    @job("work")
+    def stop_midway(running):
+        stopping.set()
+        runner.hand_back_jobs()
+
+    enqueue("work", n=1)
+    enqueue("work", n=2)
+    runner.run_due_jobs(stopping)
+    assert list(Job.objects.order_by("attempts").values_list("status", "attempts", "interruptions")) == [
+        ("waiting", 0, 0),
+        ("waiting", 1, 1),
+    ]
 
 
 def test_a_busy_tenant_waits_for_an_idle_one(acme, rival, work):

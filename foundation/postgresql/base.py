@@ -1,0 +1,21 @@
+"""Django's PostgreSQL backend, with a pool that recovers from a restart of the server in one step."""
+
+from typing import Any
+
+import psycopg
+from django.db.backends.postgresql import base
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    def get_new_connection(self, conn_params: Any) -> Any:
+        connection, pool = super().get_new_connection(conn_params), self.pool
+        if not pool:
+            return connection
+        try:
+            pool.check_connection(connection)
+        except psycopg.OperationalError:
+            # The others are dead too. The pool's own check would try each in turn, with doubling pauses.
+            pool.putconn(connection)
+            pool.drain()
+            return super().get_new_connection(conn_params)
+        return connection
