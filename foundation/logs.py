@@ -1,11 +1,30 @@
+"""One JSON object a line, holding our own ids and never anyone's words."""
+
 import logging
 import traceback
-from typing import Any
+from contextvars import ContextVar
+from datetime import UTC, datetime
+
+import orjson
+
+request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class WordlessFormatter(logging.Formatter):
     """Shows where an exception arose and its type, but not its message, which may quote personal text."""
 
-    def formatException(self, ei: Any) -> str:
-        kind, _, trace = ei
-        return "".join(traceback.format_tb(trace)) + getattr(kind, "__qualname__", "")
+    def format(self, record: logging.LogRecord) -> str:
+        kind, _, trace = record.exc_info or (None, None, None)
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC),
+            "level": record.levelname,
+            "logger": record.name,
+            "message": record.getMessage(),
+            "process": record.process,
+            "request_id": request_id.get(),
+            **getattr(record, "about", {}),
+            "exception": kind and kind.__qualname__,
+            "stack": trace
+            and [f"{at.filename}:{at.lineno} in {at.name}" for at in traceback.extract_tb(trace)],
+        }
+        return orjson.dumps({name: value for name, value in entry.items() if value}, default=str).decode()

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 from datetime import datetime
 
 from django.db import DEFAULT_DB_ALIAS
@@ -9,6 +10,8 @@ from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
 from foundation.access.actors import ADMINS, SYSTEM, Actor, Role
+from foundation.access.denials import log_denial
+from foundation.access.rate import count_request
 from foundation.audit.log import audit, change
 from foundation.compiled import CompiledQuery, Slot
 from foundation.tenants.models import Agent, Key, Membership
@@ -79,15 +82,22 @@ def revoke_key(actor: Actor, key: Key) -> None:
 
 
 def authenticate(secret: str) -> Actor | None:
-    """Asks the database every time, so that a revocation holds at once in every process."""
+    """Asks the database every time, so that a revocation holds at once in every process.
+
+    Raises `TooManyRequests` for a key that is over its rate.
+    """
     rows = _key_by_digest(digest=_digest(secret))
     if not rows:
+        log_denial("unknown or revoked key")
         return None
     key_id, tenant_id, expires_at, read_only, trusted, user_id, key_role, member_role, *of_agent = rows[0]
     if expires_at and expires_at <= timezone.now():
+        log_denial("expired key", tenant=tenant_id, key=key_id)
         return None
+    count_request(key_id, now=time.monotonic())
     if user_id:
         if not member_role:
+            log_denial("the key's holder is no longer a member", tenant=tenant_id, key=key_id)
             return None
         role = min(Role(key_role), Role(member_role), key=WEAKEST_FIRST.index)
         return Actor(tenant_id, role, user_id, None, key_id, read_only, trusted)

@@ -26,8 +26,9 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from foundation.access.actors import Actor, Role
+from foundation.access.denials import log_denial
 from foundation.access.keys import authenticate
-from foundation.errors import Invalid
+from foundation.errors import Forbidden, Invalid
 from foundation.tenants.current import use_tenant
 from memwarden.api import idempotency
 from memwarden.api.openapi import described
@@ -72,6 +73,11 @@ class Endpoint(APIView):
         return JSONRenderer(), JSONRenderer.media_type
 
     def handle_exception(self, exc: Exception) -> Any:
+        if isinstance(exc, Forbidden):
+            actor: Any = self.request.auth
+            route = self.request.resolver_match and self.request.resolver_match.route
+            ids = {"tenant": actor.tenant_id, "key": actor.key_id, "user": actor.user_id}
+            log_denial("not allowed", method=self.request.method, route=route, **ids)
         return problem_for(exc)
 
     def page(

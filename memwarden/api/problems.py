@@ -12,6 +12,7 @@ from psycopg.errors import DiskFull
 from pydantic import BaseModel, ValidationError
 from rest_framework.exceptions import APIException
 
+from foundation.access.rate import TooManyRequests
 from foundation.errors import Refusal
 from foundation.spaces.scope import SpaceErased, is_erasure
 
@@ -46,6 +47,10 @@ def problem(status: int, detail: str, errors: list[FieldError] | None = None) ->
 
 def problem_for(error: Exception) -> HttpResponse:
     match SpaceErased() if is_erasure(error) else error:
+        case TooManyRequests(status=status, detail=detail, wait_seconds=seconds):
+            response = problem(status, detail)
+            response["Retry-After"] = seconds
+            return response
         case Refusal(status=status, detail=detail, field=field):
             return problem(status, detail, [FieldError(field=field, detail=detail)] if field else [])
         case ValidationError() as invalid:

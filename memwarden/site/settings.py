@@ -21,6 +21,15 @@ ALLOWED_HOSTS += os.environ.get("MEMWARDEN_ALLOWED_HOSTS", "").replace(",", " ")
 ROOT_URLCONF = "memwarden.site.urls"
 APPEND_SLASH = False  # The admin adds its own; REST paths have none.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
+KEY_REQUESTS_PER_SECOND = installation.whole_number("MEMWARDEN_KEY_REQUESTS_PER_SECOND", default=5000)
+METRICS_TOKEN = os.environ.get("MEMWARDEN_METRICS_TOKEN", "")
+
+_behind_tls = os.environ.get("MEMWARDEN_BEHIND_TLS") == "1"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = SECURE_SSL_REDIRECT = _behind_tls
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _behind_tls
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _behind_tls else 0
+# Programs inside the network may call these directly; a redirect would come after the key was sent.
+SECURE_REDIRECT_EXEMPT = [r"^api/v1/", r"^readyz$", r"^metrics$"]
 
 INSTALLED_APPS = [
     "unfold",
@@ -65,6 +74,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "memwarden.site.monitoring.name_requests",
+    "memwarden.site.monitoring.time_requests",
     "django.middleware.security.SecurityMiddleware",
     "memwarden.api.middleware.skip_browser_middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -144,15 +155,10 @@ LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {
-        "wordless": {
-            "()": "foundation.logs.WordlessFormatter",
-            "fmt": "%(asctime)s %(levelname)s %(message)s",
-        }
-    },
+    "formatters": {"wordless": {"()": "foundation.logs.WordlessFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "wordless"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "psycopg.pool": {"level": "ERROR"}},
 }
 
 REST_FRAMEWORK: dict[str, object] = {

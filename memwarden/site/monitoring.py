@@ -1,0 +1,114 @@
+"""Request ids, and metrics for Prometheus."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import cache
+from http import HTTPMethod
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import MiddlewareNotUsed
+from django.db import Error
+from django.db.models import Count, Min, Q
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare
+from django.views.decorators.http import require_safe
+
+from foundation.access.denials import log_denial
+from foundation.jobs.models import Job
+from foundation.logs import request_id
+from memwarden.api.middleware import Handler
+from memwarden.api.problems import problem
+
+# A proxy's id is kept only in a shape that can hold no one's words.
+_GIVEN_ID = re.compile(r"[0-9a-fA-F-]{32,36}")
+_METHODS = frozenset(method.value for method in HTTPMethod)
+_BUCKET_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+
+
+def name_requests(get_response: Handler) -> Handler:
+    def named(request: HttpRequest) -> HttpResponseBase:
+        given = request.META.get("HTTP_X_REQUEST_ID", "")
+        chosen = given if _GIVEN_ID.fullmatch(given) else os.urandom(16).hex()
+        request_id.set(chosen)  # Each request has a context of its own, and Django logs after we return.
+        response = get_response(request)
+        response["X-Request-Id"] = chosen
+        return response
+
+    return named
+
+
+def time_requests(get_response: Handler) -> Handler:
+    if not settings.METRICS_TOKEN:
+        raise MiddlewareNotUsed
+    _, durations = _shared_durations()
+
+    def timed(request: HttpRequest) -> HttpResponseBase:
+        began = time.perf_counter()
+        response = get_response(request)
+        route = request.resolver_match.route if request.resolver_match else "other"
+        method = request.method if request.method in _METHODS else "other"
+        durations.labels(method, route, response.status_code).observe(time.perf_counter() - began)
+        return response
+
+    return timed
+
+
+@cache
+def _shared_durations() -> tuple[tempfile.TemporaryDirectory[str], Any]:
+    """First called before the web processes are forked, so that they all count into one folder."""
+    folder = tempfile.TemporaryDirectory(prefix="memwarden-metrics-")
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder.name
+    from prometheus_client import Histogram  # It reads that variable as it is imported.
+
+    return folder, Histogram(
+        "memwarden_request_duration_seconds",
+        "Time taken to answer a request.",
+        ["method", "route", "status"],
+        buckets=_BUCKET_SECONDS,
+        registry=None,
+    )
+
+
+class _Backlog:
+    def collect(self) -> Iterator[Any]:
+        from prometheus_client.core import GaugeMetricFamily as Gauge
+
+        now = timezone.now()
+        counted = Job.across_tenants.filter(Q(idle=False) | Q(run_at__lte=now))
+        try:
+            groups = list(counted.values_list("kind", "status").annotate(Count("id"), Min("run_at")))
+        except Error:
+            groups = None
+        yield Gauge("memwarden_database_up", "Whether the database answers.", groups is not None)
+        if groups is None:
+            return
+        jobs = Gauge("memwarden_jobs", "Jobs, without those on an idle timer.", labels=["kind", "status"])
+        for kind, status, count, _ in groups:
+            jobs.add_metric([kind, status], count)
+        yield jobs
+        oldest = min([now, *(due for _, status, _, due in groups if status == Job.Status.WAITING)])
+        lag = (now - oldest).total_seconds()
+        yield Gauge("memwarden_job_lag_seconds", "How long the oldest due job has waited.", lag)
+
+
+@require_safe
+def metrics(request: HttpRequest) -> HttpResponse:
+    """The figures span all tenants, so no tenant's key opens them."""
+    if not settings.METRICS_TOKEN:
+        return problem(404, "Set MEMWARDEN_METRICS_TOKEN to serve metrics.")
+    if not constant_time_compare(
+        request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"
+    ):
+        log_denial("wrong metrics token")
+        return problem(401, "Send the metrics token as `Authorization: Bearer TOKEN`.")
+    from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest, multiprocess
+
+    registry = CollectorRegistry()
+    multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    registry.register(_Backlog())
+    return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)
