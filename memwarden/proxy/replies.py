@@ -1,0 +1,139 @@
+"""Reading the model's reply, whole or streamed, out of the bytes that were passed on. Pure."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from memory_core.threads.posting import Said
+from memwarden.serving.inputs import MOST_TEXT_CHARACTERS
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _Call(BaseModel):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+
+
+class _Part(BaseModel):
+    text: str | None = None
+
+
+class _Words(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    tool_calls: list[_Call] | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text or "" for part in self.content)
+        return self.content or self.refusal or ""
+
+
+class _Choice(BaseModel):
+    index: int | None = None
+    message: _Words | None = None
+    delta: _Words | None = None
+    finish_reason: str | None = None
+
+
+class _Completion(BaseModel):
+    model: str | None = None
+    choices: list[_Choice] | None = None
+    error: object = None
+
+
+@dataclass
+class _CallSoFar:
+    id: str
+    name: str = ""
+    arguments: list[str] = field(default_factory=list)
+
+
+class Reply(BaseModel):
+    """The first choice. `error` is in our own words: the model's may quote what it was sent."""
+
+    text: str = ""
+    tool_calls: list[dict[str, Any]] = []
+    model: str = ""
+    error: str = ""
+
+    def said(self) -> list[Said]:
+        if not (self.text.strip() or self.tool_calls):
+            return []
+        return [Said("assistant", self.text, tool_calls=self.tool_calls or None)]
+
+
+def read_whole(body: bytes) -> Reply:
+    completions = list(_completions([body]))
+    if not any(completion.choices for completion in completions):
+        return Reply(error="The model's reply is not a chat completion.")
+    return _joined(completions)
+
+
+def read_stream(body: bytes) -> Reply:
+    events = [line[5:].strip() for line in body.splitlines() if line.startswith(b"data:")]
+    completions = list(_completions(events))
+    reply = _joined(completions)
+    finishes = (choice.finish_reason for each in completions for choice in each.choices or ())
+    if any(completion.error for completion in completions):
+        reply.error = "The model reported an error in its stream."
+    elif b"[DONE]" not in events and not any(finishes):
+        reply.error = "The model's stream broke off."
+    return reply
+
+
+def _completions(documents: list[bytes]) -> Iterator[_Completion]:
+    for document in documents:
+        try:
+            yield _Completion.model_validate_json(document)
+        except ValidationError:
+            continue  # The closing [DONE], or an event of the provider's own.
+
+
+def _joined(completions: list[_Completion]) -> Reply:
+    said = [
+        words
+        for completion in completions
+        for choice in completion.choices or ()
+        if not choice.index and (words := choice.message or choice.delta)
+    ]
+    calls = _joined_calls([call for words in said for call in words.tool_calls or ()])
+    return Reply(
+        text=_storable("".join(words.text for words in said)),
+        tool_calls=[
+            {
+                "id": _storable(call.id),
+                "type": "function",
+                "function": {"name": _storable(call.name), "arguments": _storable("".join(call.arguments))},
+            }
+            for call in calls
+            if call.id and call.name
+        ],
+        model=_storable(next((each.model for each in completions if each.model), "")),
+    )
+
+
+def _joined_calls(fragments: list[_Call]) -> list[_CallSoFar]:
+    """A new id opens a call: some providers give every call the same index, or none."""
+    calls, open_at = [], dict[int | None, _CallSoFar]()
+    for fragment in fragments:
+        call = open_at.get(fragment.index)
+        if not call or (fragment.id and fragment.id != call.id):
+            calls.append(call := _CallSoFar(fragment.id or ""))
+            open_at[fragment.index] = call
+        if function := fragment.function:
+            call.name = call.name or function.name or ""
+            call.arguments.append(function.arguments or "")
+    return calls
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "")[:MOST_TEXT_CHARACTERS]
