@@ -10,6 +10,11 @@ def _both(floor: list[str], own: list[str]) -> list[str]:
     return list(dict.fromkeys([*floor, *own]))
 
 
+def _sooner(floor: int, own: int) -> int:
+    """0 days means for ever."""
+    return min(floor or own, own or floor)
+
+
 # How the stricter of two values is found. Every other setting only tunes: there the agent's value holds,
 # and the team's stands in where the agent has kept the default.
 STRICTER: dict[str, Callable[[Any, Any], Any]] = {
@@ -18,6 +23,10 @@ STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "conduct.forbidden_claims": _both,
     "conduct.actions_needing_approval": _both,
     "retention.episode_days": min,
+    "retention.message_days": _sooner,
+    "retention.memory_days": _sooner,
+    "retention.run_days": _sooner,
+    "retention.feedback_days": _sooner,
     "rules.confidence": max,
     "rules.min_score": max,
     "rules.min_drafts": max,

@@ -1,59 +1,127 @@
-"""Erasing a subject: unreadable when it is ordered, gone when its job has run."""
+"""Erasing: unreadable when it is ordered, gone when its job has run."""
+
+from collections.abc import Sequence
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from foundation.access.actors import ADMINS, SYSTEM, Actor, Role
 from foundation.audit.log import audit, change
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue
-from foundation.spaces.models import Space, SpaceRecord
+from foundation.spaces.models import LIBRARY, Space, SpaceRecord
 from foundation.spaces.personal import personal_fields, words_withdrawn
 from foundation.spaces.scope import Subject
 from foundation.tenants.models import Agent
 from governance.rules.erasure import withdraw_space
+from governance.rules.models import Evidence, RuleVersion
 from memory_core.search import cache
+from memwarden.workflows import ledger
 from memwarden.workflows.holdings import plural_name, space_models, spaces_of, spaces_within_reach
 from memwarden.workflows.models import Erasure, Notice
 from memwarden.workflows.notifications.listeners import notify
 
 ERASERS = ADMINS | {Role.AGENT}
 BATCH = 2000
+SPACES_AT_ONCE = 500
 
 
 def erase_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> Erasure:
-    with change(actor, ERASERS):
-        # The strongest lock: it waits for every write in flight, and later ones find the space erased.
-        spaces = list(spaces_within_reach(actor, subject, agent).select_for_update())
-        others = spaces_of(subject).exclude(id__in=[space.id for space in spaces])
-        is_held_by_others = others.exclude(agent=None).exists()
-        # A shared profile goes with its last source. A team's doctrine has other subjects as sources.
-        if spaces and not is_held_by_others and subject.type != "team":
-            spaces += others.select_for_update()
-        for space in spaces:
-            withdraw_space(actor, space)
-        ids = [space.id for space in spaces]
-        Space.objects.filter(id__in=ids).update(erased_at=timezone.now(), subject="")
-        for space in spaces:
-            words_withdrawn.send(Space, space=space, sentences=[])
-            cache.drop(space.id)
-        erasure = Erasure.objects.create(
-            agent=actor.agent or agent,
-            space_ids=ids,
-            held_by_other_agents=is_held_by_others,
-        )
-        enqueue("purge", erasure=erasure.id)
-        audit(actor, "subject.erased", erasure, agent=erasure.agent, spaces=ids)
+    with change(actor, ERASERS | SYSTEM):
+        spaces = lock_for_erasure(spaces_within_reach(actor, subject, agent))
+        others = spaces_of(subject).exclude(id__in=[space.id for space in spaces]).exclude(agent=None)
+        erasure = Erasure(agent=actor.agent or agent, held_by_other_agents=others.exists())
+        order(actor, erasure, spaces)
+        ledger.record(erasure, subject)
     return erasure
+
+
+def erase_all(actor: Actor, agent: Agent | None) -> Erasure:
+    """Every subject and document of the agent, or of the whole tenant. Settings and the audit log stay."""
+    with change(actor, ADMINS | SYSTEM):
+        erasure = Erasure(
+            extent=Erasure.Extent.AGENT if agent else Erasure.Extent.TENANT,
+            agent=agent,
+            held_by_other_agents=bool(agent and _with_other_holders(all_spaces(agent)).exists()),
+        )
+        order(actor, erasure, lock_for_erasure(all_spaces(agent)))
+        ledger.record(erasure, None)
+    return erasure
+
+
+def all_spaces(agent: Agent | None) -> QuerySet[Space]:
+    return Space.objects.filter(agent=agent) if agent else Space.objects.all()
+
+
+def lock_for_erasure(chosen: QuerySet[Space]) -> list[Space]:
+    """With the shared profiles whose last sources they are.
+
+    The strongest lock: it waits for every write in flight, and later ones find the space erased.
+    """
+    spaces = list(chosen.order_by("id").select_for_update())
+    ids = [space.id for space in spaces]
+    namesakes = Space.objects.filter(subject_type=OuterRef("subject_type"), subject=OuterRef("subject"))
+    shared = Space.objects.filter(
+        Exists(namesakes.filter(id__in=ids)),
+        ~Exists(namesakes.exclude(id__in=ids).exclude(agent=None)),
+        agent=None,
+    )
+    # A team's doctrine has other subjects as sources, and its library has none.
+    shared = shared.exclude(id__in=ids).exclude(subject_type="team").exclude(subject_type=LIBRARY, subject="")
+    return [*spaces, *shared.order_by("id").select_for_update()]
+
+
+def order(actor: Actor, erasure: Erasure, locked: Sequence[Space]) -> None:
+    """Call inside a change. Makes the spaces unreadable, and saves the receipt."""
+    erasure.space_ids = [space.id for space in locked]
+    behind_rules = _behind_rules(erasure.space_ids)
+    for space in locked:
+        if space.id in behind_rules:
+            withdraw_space(actor, space)
+    Space.objects.filter(id__in=erasure.space_ids).update(erased_at=timezone.now(), subject="")
+    for space in locked:
+        words_withdrawn.send(Space, space=space, sentences=[])
+        cache.drop(space.id)
+    erasure.save(force_insert=True)
+    enqueue("purge", erasure=erasure.id)
+    spaces = erasure.space_ids if erasure.extent == Erasure.Extent.SUBJECT else len(locked)
+    audit(actor, f"{erasure.extent}.erased", erasure, agent=erasure.agent, spaces=spaces)
+
+
+def _with_other_holders(spaces: QuerySet[Space]) -> QuerySet[Space]:
+    namesakes = Space.objects.filter(subject_type=OuterRef("subject_type"), subject=OuterRef("subject"))
+    others = namesakes.exclude(agent=None).exclude(id=OuterRef("id"))
+    return spaces.exclude(subject="").filter(Exists(others))
+
+
+def _behind_rules(ids: list[UUID]) -> set[UUID]:
+    """Few of a tenant's subjects have had a part in any rule, and withdrawing one takes several queries."""
+    versions = RuleVersion.including_erased.filter(
+        Q(space__in=ids) | Q(target_id__in=ids) | Q(other_sources__overlap=ids)
+    )
+    found = set(Evidence.including_erased.filter(space__in=ids).values_list("space", flat=True))
+    for space_id, target_id, others in versions.values_list("space", "target_id", "other_sources"):
+        found.update([space_id, target_id, *others])
+    return found
+
+
+def purge_unfinished() -> None:
+    for unfinished in Erasure.objects.filter(finished_at=None).order_by("id"):
+        purge(unfinished)
 
 
 def purge(erasure: Erasure) -> None:
     """Works in short transactions, and carries on from wherever an earlier try stopped."""
-    for model in space_models():
-        while _purge_batch(erasure, model):
-            pass
+    for start in range(0, len(erasure.space_ids), SPACES_AT_ONCE):
+        for model in space_models():
+            while _purge_batch(erasure, model, erasure.space_ids[start : start + SPACES_AT_ONCE]):
+                pass
     with change(system := Actor.system(), SYSTEM):
+        erasure.refresh_from_db()
+        if erasure.finished_at:
+            return
         Job.objects.filter(space__in=erasure.space_ids).delete()
         erasure.finished_at = timezone.now()
         Space.including_erased.filter(id__in=erasure.space_ids).update(purged_at=erasure.finished_at)
@@ -62,24 +130,30 @@ def purge(erasure: Erasure) -> None:
         notify(Notice.Kind.ERASURE_FINISHED, erasure.id, erasure.agent_id)
 
 
+def unpurged(model: type[SpaceRecord]) -> QuerySet[SpaceRecord]:
+    """The rows that a purge would delete or blank, were their space erased."""
+    rows = model.including_erased.all()
+    if not model.outlives_erasure:
+        return rows
+    is_blank = [
+        Q(**{field.name: ""} if field.erased_value == "" else {f"{field.name}__isnull": True})
+        for field in personal_fields(model)
+    ]
+    return rows.exclude(*is_blank) if is_blank else rows.none()
+
+
 @transaction.atomic
-def _purge_batch(erasure: Erasure, model: type[SpaceRecord]) -> int:
-    rows = model.including_erased.filter(space__in=erasure.space_ids)
-    blanks = {field.name: field.erased_value for field in personal_fields(model)}
-    if model.outlives_erasure:
-        if not blanks:
-            return 0
-        rows = rows.exclude(
-            *(Q(**{name: ""} if blank == "" else {f"{name}__isnull": True}) for name, blank in blanks.items())
-        )
-    ids = list(rows.values_list("id", flat=True)[:BATCH])
+def _purge_batch(erasure: Erasure, model: type[SpaceRecord], space_ids: list[UUID]) -> int:
+    ids = list(unpurged(model).filter(space__in=space_ids).values_list("id", flat=True)[:BATCH])
     if ids:
         batch = model.including_erased.filter(id__in=ids)
         if model.outlives_erasure:
-            batch.update(**blanks)
+            count = batch.update(**{field.name: field.erased_value for field in personal_fields(model)})
         else:
-            batch.delete()
+            count = batch.delete()[1].get(model._meta.label, 0)
+        # A command and a worker may be purging at the same time.
+        erasure.refresh_from_db(fields=["counts"], from_queryset=Erasure.objects.select_for_update())
         name = plural_name(model)
-        erasure.counts[name] = erasure.counts.get(name, 0) + len(ids)
+        erasure.counts[name] = erasure.counts.get(name, 0) + count
         erasure.save(update_fields=["counts"])
     return len(ids)

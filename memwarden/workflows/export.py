@@ -1,46 +1,166 @@
-"""Everything held about a subject, found from the declarations of personal text."""
+"""A subject or a tenant as one JSON document, streamed. The tables are found from their declarations."""
 
+from base64 import b64encode
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
 from typing import Any
 
-from django.db import models
+import orjson
+from django.apps import apps
+from django.db import connection, models, transaction
+from django.db.models import Q, QuerySet
+from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 
-from foundation.access.actors import EVERYONE, Actor
+from foundation.access.actors import ADMINS, EVERYONE, SYSTEM, Actor
+from foundation.audit.log import audit, change
+from foundation.spaces.models import Space, SpaceRecord
 from foundation.spaces.personal import personal_fields
 from foundation.spaces.scope import Subject
-from foundation.tenants.models import Agent
+from foundation.tenants.history import TenantHistory
+from foundation.tenants.models import Agent, Tenant, TenantRecord, User
 from memwarden.workflows.holdings import plural_name, space_models, spaces_within_reach
 
+FORMAT = 1
 # Copies and indexes of what is exported anyway.
 DERIVED_APPS = {"api", "search"}
 # An agent may not read rules that are under review.
 PEOPLES_APPS = {"rules", "reviews"}
+# The importing installation has its own of these, and makes the vectors again with its own model.
+_LOCAL_COLUMNS = {"tenant", "history_id", "embedder", "vector"}
+_ROWS_AT_ONCE = 1000
+_SENT_WHOLE_BYTES = 2**20
+
+Rows = Iterable[dict[str, Any]]
+Export = Callable[[], Generator[bytes, None, None]]
+"""Each call reads the database afresh, as of one moment. It needs no open tenant."""
+
+
+def exported_models() -> list[type[models.Model]]:
+    """Stored answers are left out: they are found by hashes under this installation's secret key."""
+    return [
+        model
+        for model in apps.get_models()
+        if issubclass(model, TenantRecord | TenantHistory)
+        and not model._meta.proxy
+        and model._meta.app_label != "api"
+    ]
+
+
+def exported_fields(model: type[models.Model]) -> list[Any]:
+    return [field for field in model._meta.concrete_fields if field.name not in _LOCAL_COLUMNS]
+
+
+def subject_export(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> Export:
+    actor.require(EVERYONE | SYSTEM)
+    ids = list(spaces_within_reach(actor, subject, agent).values_list("id", flat=True))
+    left_out = {"api"} | (PEOPLES_APPS if actor.agent else set())
+
+    def parts() -> Iterator[tuple[str, Any]]:
+        spaces = Space.across_tenants.filter(id__in=ids, erased_at=None).order_by("id")
+        yield from {"kind": "subject", "subject": subject.name, "subject_type": subject.type}.items()
+        yield "spaces", [_described(space) for space in spaces.select_related("agent__team", "team")]
+        for model in reversed(space_models()):
+            if model._meta.app_label not in left_out:
+                yield plural_name(model), _rows(model.across_tenants.filter(space__in=spaces))
+
+    return lambda: _encoded(parts())
 
 
 def export_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> dict[str, Any]:
-    actor.require(EVERYONE)
-    spaces = list(spaces_within_reach(actor, subject, agent).select_related("agent", "team"))
-    export: dict[str, Any] = {
-        "subject": subject.name,
-        "subject_type": subject.type,
-        "exported_at": timezone.now(),
-        "spaces": [
-            {
-                "id": space.id,
-                "agent": space.agent and space.agent.slug,
-                "team": space.team and space.team.slug,
-            }
-            for space in spaces
-        ],
-    }
-    left_out = DERIVED_APPS | (PEOPLES_APPS if actor.agent else set())
-    for model in reversed(space_models()):
-        if model._meta.app_label not in left_out and personal_fields(model):
-            columns = [
-                field.attname
-                for field in model._meta.concrete_fields
-                if field.name != "tenant" and not isinstance(field, models.BinaryField)
-            ]
-            rows = model.objects.filter(space__in=spaces).order_by("id").values(*columns)
-            export[plural_name(model)] = list(rows.iterator())
+    """The whole export in memory, for a caller that cannot stream."""
+    export: dict[str, Any] = orjson.loads(b"".join(subject_export(actor, subject, agent=agent)()))
     return export
+
+
+def tenant_export(actor: Actor) -> Export:
+    with change(actor, ADMINS | SYSTEM):
+        audit(actor, "tenant.exported", Tenant.objects.get(id=actor.tenant_id))
+
+    def parts() -> Iterator[tuple[str, Any]]:
+        yield "kind", "tenant"
+        yield "tenant", Tenant.objects.values().get(id=actor.tenant_id)
+        yield "people", _people(actor)
+        for model in exported_models():
+            rows = model._base_manager.filter(tenant_id=actor.tenant_id)
+            yield key_of(model), _unerased(rows) if issubclass(model, SpaceRecord) else _rows(rows)
+
+    return lambda: _encoded(parts())
+
+
+def key_of(model: type[models.Model]) -> str:
+    return "spaces" if model is Space else plural_name(model)
+
+
+def as_download(export: Export, *, name: str = "") -> HttpResponseBase:
+    """A small export goes whole, so that a slow client holds no connection to the database."""
+    headers = {"Cache-Control": "no-store", "Content-Type": "application/json"}
+    if name:
+        headers["Content-Disposition"] = f'attachment; filename="{name}.json"'
+    content = bytearray()
+    with closing(export()) as chunks:
+        for chunk in chunks:
+            content += chunk
+            if len(content) > _SENT_WHOLE_BYTES:
+                return StreamingHttpResponse(export(), headers=headers)
+    return HttpResponse(bytes(content), headers=headers)
+
+
+def _described(space: Space) -> dict[str, Any]:
+    return {
+        "id": space.id,
+        "agent": space.agent and space.agent.slug,
+        "team": space.team and space.team.slug,
+        "created_at": space.created_at,
+        "seq": space.seq,
+    }
+
+
+def _people(actor: Actor) -> Rows:
+    """Everyone whom a row names, former members too. Passwords stay behind."""
+    named = Q(id__in=[])
+    for model in exported_models():
+        rows = model._base_manager.filter(tenant_id=actor.tenant_id)
+        for field in model._meta.concrete_fields:
+            if field.related_model is User:
+                named |= Q(id__in=list(rows.order_by().values_list(field.attname, flat=True).distinct()))
+    return iter(User.objects.filter(named).values("id", "created_at", "username", "email", "is_active"))
+
+
+def _rows(rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
+    columns = [field.attname for field in exported_fields(rows.model)]
+    return rows.order_by("pk").values(*columns).iterator(_ROWS_AT_ONCE)
+
+
+def _unerased(rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
+    """As they will be once the erasures under way have finished."""
+    being_erased = Space.across_tenants.filter(erased_at__isnull=False, purged_at=None)
+    yield from _rows(rows.exclude(space__in=being_erased))
+    if rows.model.outlives_erasure:
+        blanks = {field.attname: field.erased_value for field in personal_fields(rows.model)}
+        yield from (row | blanks for row in _rows(rows.filter(space__in=being_erased)))
+
+
+def _encoded(parts: Iterable[tuple[str, Any]]) -> Generator[bytes, None, None]:
+    """An iterator becomes a list with one row on each line."""
+    is_outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        if is_outermost:
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        yield b'{"format": %d,\n"exported_at": %s' % (FORMAT, orjson.dumps(timezone.now()))
+        for key, value in parts:
+            yield b",\n%s: " % orjson.dumps(key)
+            if not isinstance(value, Iterator):
+                yield orjson.dumps(value)
+                continue
+            opening = b"[\n"
+            while lines := [orjson.dumps(row, default=_as_base64) for row in islice(value, _ROWS_AT_ONCE)]:
+                yield opening + b",\n".join(lines)
+                opening = b",\n"
+            yield b"[]" if opening == b"[\n" else b"\n]"
+        yield b"}\n"
+
+
+def _as_base64(value: bytes) -> str:
+    return b64encode(value).decode()

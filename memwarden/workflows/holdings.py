@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from django.apps import apps
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.utils import translation
 
 from foundation.access.actors import Actor
@@ -19,7 +19,7 @@ def space_models() -> list[type[SpaceRecord]]:
     ]
 
 
-def plural_name(model: type[SpaceRecord]) -> str:
+def plural_name(model: type[Model]) -> str:
     with translation.override(None):
         return str(model._meta.verbose_name_plural).lower().replace(" ", "_")
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue, job
-from memwarden.workflows import erasure
+from memwarden.workflows import erasure, orphans, retention
 from memwarden.workflows.importing import uploads
 from memwarden.workflows.models import Erasure, Import, Listener, Notice
 from memwarden.workflows.notifications import digest, webhooks
@@ -12,6 +12,16 @@ from memwarden.workflows.notifications import digest, webhooks
 def purge(ordered: Job) -> None:
     for unfinished in Erasure.objects.filter(id=ordered.args["erasure"], finished_at=None):
         erasure.purge(unfinished)
+
+
+@job("scan_for_orphans", priority=2, every=timedelta(days=1))
+def scan_for_orphans(_: Job) -> None:
+    orphans.scan()
+
+
+@job("apply_retention", priority=2, every=timedelta(days=1))
+def apply_retention(_: Job) -> None:
+    retention.apply()
 
 
 @job("import", priority=1)

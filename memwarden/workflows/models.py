@@ -13,6 +13,13 @@ from foundation.tenants.models import Agent, TenantRecord
 class Erasure(TenantRecord):
     """The receipt for an erasure. It does not say whom it was about."""
 
+    class Extent(models.TextChoices):
+        SUBJECT = "subject", _("One subject")
+        AGENT = "agent", _("All that an agent knew")
+        TENANT = "tenant", _("All that the tenant knew")
+        ORPHANS = "orphans", _("Orphans that the scan found")
+
+    extent = models.CharField(_("extent"), max_length=16, choices=Extent, default=Extent.SUBJECT)
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+", verbose_name=_("agent"))
     space_ids = ArrayField(models.UUIDField())
     held_by_other_agents = models.BooleanField(_("other agents still hold some"))

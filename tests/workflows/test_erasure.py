@@ -14,6 +14,7 @@ from foundation.spaces.scope import is_erasure
 from foundation.tenants.models import Record
 from foundation.tenants.teams import set_sharing
 from memory_core.threads.models import Message, Thread
+from tests.governance.rules.steps import comment, done, only_rule
 from tests.workflows import write_paths
 
 MARKER = "zyxqwortle"
@@ -32,6 +33,12 @@ def tables_holding(word):
         return found
 
 
+def plant_everywhere(cast, run_jobs):
+    for path in pkgutil.iter_modules(write_paths.__path__, f"{write_paths.__name__}."):
+        import_module(path.name).plant(cast, SUBJECT, MARKER, run_jobs)
+    run_jobs(timers=True, failures=True)
+
+
 def erase(player, subject):
     response = player.api.post("/subjects/erase", subject=subject)
     assert response.status_code == 202, response.content
@@ -40,9 +47,7 @@ def erase(player, subject):
 
 def test_a_marker_planted_through_every_write_path_is_in_no_table_and_no_log(acme, run_jobs, caplog):
     caplog.set_level(logging.DEBUG)
-    for path in pkgutil.iter_modules(write_paths.__path__, f"{write_paths.__name__}."):
-        import_module(path.name).plant(acme, SUBJECT, MARKER, run_jobs)
-    run_jobs(timers=True, failures=True)
+    plant_everywhere(acme, run_jobs)
     assert {"threads_message", "spaces_space"} <= set(tables_holding(MARKER))
 
     receipt = erase(acme.admin, SUBJECT)
@@ -162,3 +167,63 @@ def test_what_is_said_after_an_erasure_is_kept_but_a_replayed_write_is_not(acme,
 @pytest.mark.parametrize("role", ["reviewer", "auditor"])
 def test_reviewers_and_auditors_cannot_erase(acme, role):
     assert getattr(acme, role).api.post("/subjects/erase", subject="alice").status_code == 403
+    for path, body in (("/agents/erase", {"agent": "bot"}), ("/tenant/erase", {"tenant": "acme"})):
+        for player in (getattr(acme, role), acme.bot):
+            assert player.api.post(path, **body).status_code == 403
+
+
+def test_erasing_a_tenant_leaves_no_marker_and_a_tenant_that_still_works(acme, rival, run_jobs):
+    plant_everywhere(acme, run_jobs)
+    comment(acme.bot, f"Never say {MARKER}")
+    rival.bot.api.say("alice", "I love udon.")
+    run_jobs(failures=True)
+    assert acme.admin.api.post("/tenant/erase", tenant="acme-corp").status_code == 400
+
+    receipt = acme.admin.api.post("/tenant/erase", tenant="acme").json()
+    assert (receipt["extent"], Space.objects.count()) == ("tenant", 0)
+    run_jobs(timers=True)
+
+    assert tables_holding(MARKER) == []
+    assert "udon" in rival.bot.api.get("/subjects/export", subject="alice").text
+    assert first_broken_entry() is None
+    acme.bot.api.say("alice", "I love ramen.")
+    assert "ramen" in str(done(acme.bot.api.post("/context", subject="alice", query="ramen")))
+
+
+def test_erasing_an_agent_takes_its_votes_and_shared_words_and_leaves_its_teammates(acme, run_jobs):
+    set_sharing(acme.admin.actor, acme.bot.agent.team, shares_memory=True)
+    acme.bot.api.say("alice", "I love sushi.")
+    acme.bot.api.say(SUBJECT, "I love tea.")
+    acme.teammate.api.say("alice", "I love jazz.")
+    comment(acme.bot, "Never use emojis")
+    run_jobs(timers=True)
+    assert only_rule(acme)["support"] == 4
+
+    receipt = acme.admin.api.post("/agents/erase", agent="bot").json()
+    run_jobs(timers=True)
+
+    assert (receipt["extent"], receipt["held_by_other_agents"]) == ("agent", True)
+    assert [tables_holding(word) for word in ("sushi", MARKER, "emojis")] == [[], [], []]
+    assert "jazz" in acme.teammate.api.get("/profile", subject="alice").text
+    assert acme.admin.api.post("/agents/erase", agent="nobody").status_code == 404
+
+
+def test_nothing_crosses_between_subjects_or_tenants_of_like_names(acme, rival, run_jobs):
+    acme.bot.api.say("alice", "I like dark mode.")
+    askers = [(acme.bot, "bob"), (acme.bot, "Alice"), (acme.bot, "alice2"), (rival.bot, "alice")]
+    for player, subject in askers:
+        player.api.say(subject, "I like tea.")
+    run_jobs(timers=True)
+
+    def told(player, subject):
+        found = [
+            player.api.post(path, subject=subject, query="Which mode?") for path in ("/search", "/context")
+        ]
+        found += [
+            player.api.get(path, subject=subject) for path in ("/topics", "/profile", "/subjects/export")
+        ]
+        assert {response.status_code for response in found} == {200}
+        return ["dark" in response.text for response in found]
+
+    assert all(told(acme.bot, "alice"))
+    assert not any(any(told(*asker)) for asker in askers)

@@ -1,0 +1,103 @@
+"""The ledger of erasures: a file outside the database, which no restore can turn back. It names nobody."""
+
+import fcntl
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from uuid import UUID
+
+import orjson
+from django.utils.crypto import salted_hmac
+from django.utils.module_loading import import_string
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from foundation.errors import Invalid
+from foundation.spaces.scope import Subject
+from foundation.tenants.models import Tenant
+from memwarden.workflows.models import Erasure
+
+
+class Entry(BaseModel):
+    id: UUID
+    """The receipt's."""
+    at: AwareDatetime
+    extent: Erasure.Extent
+    tenant_id: UUID
+    agent_id: UUID | None
+    space_ids: list[UUID]
+    """What was erased. These hold under any secret key."""
+    tenant: str
+    names: str
+    """Keyed hashes, for the same names under other ids: in another installation, or a backup's."""
+
+
+def path() -> Path:
+    data_dir = import_string("memwarden.site.installation.data_dir")
+    return Path(os.environ.get("MEMWARDEN_LEDGER") or data_dir() / "erasures.jsonl").expanduser()
+
+
+def names_hash(tenant: str, agent: str | None = None, subject: Subject | None = None) -> str:
+    names = orjson.dumps([tenant, agent, subject and [subject.type, subject.name]])
+    return salted_hmac("erasure-ledger", names, algorithm="sha256").hexdigest()
+
+
+def record(erasure: Erasure, subject: Subject | None) -> None:
+    """Call last before the commit: whatever is acknowledged is then on disk here too."""
+    tenant, agent = Tenant.objects.get(id=erasure.tenant_id).slug, erasure.agent
+    entry = Entry(
+        id=erasure.id,
+        at=erasure.created_at,
+        extent=Erasure.Extent(erasure.extent),
+        tenant_id=erasure.tenant_id,
+        agent_id=erasure.agent_id,
+        space_ids=erasure.space_ids,
+        tenant=names_hash(tenant),
+        names=names_hash(tenant, agent.slug if agent else None, subject),
+    )
+    append([entry])
+
+
+def append(entries: Iterable[Entry]) -> None:
+    path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with os.fdopen(os.open(path(), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        end = file.seek(0, os.SEEK_END)
+        if end and os.pread(file.fileno(), 1, end - 1) != b"\n":
+            file.seek(0)
+            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+        file.writelines(f"{entry.model_dump_json()}\n".encode() for entry in entries)
+        file.flush()
+        os.fsync(file.fileno())
+    sync_folder(path().parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new file's name survives a power cut only once its folder is on disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def read(source: Path | None = None) -> list[Entry]:
+    """A last line with no end was cut short by a crash, so its erasure was never acknowledged."""
+    source, entries = source or path(), []
+    if not source.exists():
+        return []
+    with source.open("rb") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+        for number, line in enumerate(file, 1):
+            try:
+                entries.append(Entry.model_validate_json(line))
+            except ValidationError:
+                if line.endswith(b"\n") or not line.startswith(b'{"id":'[: len(line)]):
+                    raise Invalid(f"Line {number} of the ledger {source} is damaged.") from None
+    return entries
+
+
+def adopt(others: Iterable[Path]) -> None:
+    """Takes in the entries of other machines' or installations' ledgers."""
+    offered = {entry.id: entry for other in others for entry in read(other)}
+    known = {entry.id for entry in read()}
+    append(entry for entry in offered.values() if entry.id not in known)

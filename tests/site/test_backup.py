@@ -1,0 +1,76 @@
+"""One story, because each start of a real installation takes seconds."""
+
+import orjson
+import psycopg
+
+
+def succeeded(finished):
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout
+
+
+def refused(finished):
+    assert finished.returncode == 1
+    assert "Traceback" not in finished.stderr
+    return finished.stderr
+
+
+def said(server, name):
+    succeeded(server.run("export", name, "--tenant", "acme"))
+    return sorted(row["text"] for row in orjson.loads((server.folder / name).read_bytes())["messages"])
+
+
+def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped, new_server):
+    server = stopped
+    server.start()
+    with server.client(server.agent_key()) as agent:
+
+        def say(subject, text):
+            body = {"subject": subject, "thread": "t", "messages": [{"role": "user", "content": text}]}
+            agent.post("/messages", json=body).raise_for_status()
+
+        def erase(subject):
+            agent.post("/subjects/erase", json={"subject": subject}).raise_for_status()
+
+        say("alice", "I love sushi.")
+        erase("alice")
+        say("alice", "I love ramen.")
+        say("bob", "I love udon.")
+        agent.post("/subjects/consolidate", json={"subject": "bob"})
+        server.wait_for_jobs(agent)
+        succeeded(server.run("backup", "backup"))
+        assert said(server, "export.json") == ["I love ramen.", "I love udon."]
+
+        assert "udon" in agent.get("/profile", params={"subject": "bob"}).text
+        erase("bob")
+        for _ in range(20):  # A new connection each time, so that every web process answers.
+            profile = agent.get("/profile", params={"subject": "bob"}, headers={"Connection": "close"})
+            assert profile.status_code == 404
+        say("carol", "I love soba.")
+    assert "Stop Memwarden" in refused(server.run("restore", "backup", "--yes"))
+    server.stop()
+
+    backup = server.folder / "backup"
+    assert backup.stat().st_mode & 0o777 == 0o600
+    (server.folder / "cut").write_bytes(backup.read_bytes()[:-300])
+    assert "nothing has changed" in refused(server.run("restore", "cut", "--yes"))
+    assert "not a backup" in refused(server.run("restore", "export.json", "--yes"))
+    assert said(server, "unchanged.json") == ["I love ramen.", "I love soba."]
+
+    assert "applied again: 1" in succeeded(server.run("restore", "backup", input="y\n"))
+    assert said(server, "restored.json") == ["I love ramen."]
+
+    ledger, export = str(server.data / "erasures.jsonl"), str(server.folder / "export.json")
+    other = new_server("other")
+    assert "no ledger" in refused(other.run("restore", str(backup)))
+    assert "1 messages" in succeeded(other.run("load", export, "--ledger", ledger))
+    succeeded(other.run("erase", "--tenant", "acme", "--agent", "assistant", input="y\n"))
+    assert said(other, "erased.json") == []
+    assert "ok      acme" in succeeded(other.run("audit", "verify"))
+
+    server.start()
+    with psycopg.connect(server.database_dsn()) as superuser:
+        superuser.execute("SET session_replication_role = replica")
+        superuser.execute("UPDATE audit_auditentry SET role = 'admin' WHERE number = 2")
+    verified = server.run("audit", "verify", "--tenant", "acme")
+    assert (verified.returncode, "at entry 2 " in verified.stdout) == (1, True)

@@ -1,0 +1,180 @@
+import orjson
+import pytest
+
+from foundation.audit.log import first_broken_entry
+from foundation.errors import Conflict, Invalid
+from foundation.tenants.current import use_tenant
+from foundation.tenants.models import Membership, Tenant, User
+from foundation.tenants.teams import set_sharing
+from memory_core.search.models import Passage
+from memory_core.threads.models import Message
+from memwarden.workflows import ledger
+from memwarden.workflows.export import exported_models, key_of
+from memwarden.workflows.loading import load_export
+from tests.cast import Cast
+from tests.governance.rules.steps import done, live_rule, served
+from tests.memory_core.profiles.steps import bind_new, profile
+from tests.workflows.test_erasure import MARKER, SUBJECT, erase, plant_everywhere, tables_holding
+
+
+def exported(player, path="/tenant/export", **query):
+    response = player.api.get(path, **query)
+    assert response.status_code == 200
+    return response.getvalue()
+
+
+@pytest.fixture
+def elsewhere(then_lost):
+    """Runs `build(cast)` in a tenant that this database then knows nothing of."""
+
+    def run(build):
+        with then_lost():
+            cast = Cast("source")
+            with use_tenant(cast.tenant.id):
+                return cast, build(cast)
+
+    return run
+
+
+def test_no_two_tables_share_a_key():
+    assert len({key_of(model) for model in exported_models()}) == len(exported_models())
+
+
+def test_a_tenant_loads_whole_and_serves_what_it_served(elsewhere, run_jobs):
+    def build(cast):
+        bind_new(cast, "l3", "Focus on tea")
+        plant_everywhere(cast, run_jobs)
+        live_rule(cast, "Never use emojis")
+        cast.bot.api.say("bob", "I love ramen.")
+        cast.bot.api.post("/context", subject="bob", query="Ramen?")
+        erase(cast.admin, "bob")
+        run_jobs(failures=True)
+        return done(cast.bot.api.post("/context", subject=SUBJECT, query="Tea?")), exported(cast.admin)
+
+    cast, (run, file) = elsewhere(build)
+
+    assert load_export(file)["messages"] >= 15
+
+    before, after = orjson.loads(file), orjson.loads(exported(cast.admin))
+    assert [row["action"] for row in after["audit_log"][-2:]] == ["tenant.imported", "tenant.exported"]
+    del after["audit_log"][-2:]
+    assert {key for key in before if before[key] != after[key]} == {"exported_at", "tenant"}
+    assert done(cast.bot.api.get(f"/runs/{run['run_id']}"))["messages"] == run["messages"]
+    assert served(cast.bot) == ["Never use emojis"]
+    run_jobs(timers=True, failures=True)
+    with use_tenant(cast.tenant.id):
+        assert first_broken_entry() is None
+        assert not Passage.objects.filter(embedder="").exists()
+    with pytest.raises(Conflict):
+        load_export(file, tenant="again")
+
+
+def test_a_tenants_export_holds_no_other_tenant_no_password_and_is_for_admins(acme, rival):
+    rival.bot.api.say("alice", "I love udon.")
+    rival.admin.api.get("/status")
+    file = exported(acme.admin).decode()
+    assert [word for word in ("udon", "acme-corp", "md5$", acme.admin.api.key) if word in file] == []
+    for player in (acme.bot, acme.reviewer, acme.auditor):
+        assert player.api.get("/tenant/export").status_code == 403
+
+
+def test_an_export_made_while_an_erasure_is_under_way_holds_none_of_its_words(elsewhere, run_jobs):
+    def build(cast):
+        plant_everywhere(cast, run_jobs)
+        erase(cast.admin, SUBJECT)
+        return exported(cast.admin)
+
+    _, file = elsewhere(build)
+
+    assert MARKER.encode() not in file
+    assert load_export(file)["messages"] == 0
+
+
+@pytest.mark.parametrize("query", [{}, {"path": "/subjects/export", "subject": SUBJECT}])
+def test_an_older_export_does_not_bring_back_who_was_erased_since(elsewhere, run_jobs, query):
+    def build(cast):
+        set_sharing(cast.admin.actor, cast.bot.agent.team, shares_memory=True)
+        cast.bot.api.say(SUBJECT, "I love sushi.")
+        cast.teammate.api.say(SUBJECT, "I love jazz.")
+        run_jobs(timers=True)
+        file = exported(cast.admin, **query)
+        erase(cast.bot, SUBJECT)
+        return file
+
+    load_export(elsewhere(build)[1], tenant="renamed")
+
+    assert tables_holding("sushi") == []
+    assert "threads_message" in tables_holding("jazz")
+
+
+def test_a_subject_erased_here_by_name_stays_erased(acme, elsewhere):
+    def build(cast):
+        cast.bot.api.say("alice", "I love sushi.")
+        return exported(cast.bot, "/subjects/export", subject="alice")
+
+    _, file = elsewhere(build)
+    erase(acme.admin, "alice")
+    assert ledger.read()[0].space_ids == []
+
+    assert load_export(file, tenant="acme")["spaces"] == 0
+
+
+def test_a_subject_joins_another_tenant_with_every_layer_and_carries_on(acme, elsewhere, run_jobs):
+    def build(cast):
+        bind_new(cast, "l3", "Focus on tea")
+        plant_everywhere(cast, run_jobs)
+        return profile(cast.bot, SUBJECT), exported(cast.admin, "/subjects/export", subject=SUBJECT)
+
+    _, (portrait, file) = elsewhere(build)
+
+    load_export(file, tenant="acme")
+
+    before = orjson.loads(file)
+    after = orjson.loads(exported(acme.admin, "/subjects/export", subject=SUBJECT))
+    for key in ("spaces", "threads", "messages", "summaries", "sources", "passages", "topics", "profiles"):
+        assert before[key] == after[key] != []
+    assert len(before["memories"]) == len(after["memories"])
+    assert profile(acme.bot, SUBJECT)["text"] == portrait["text"]
+    assert acme.admin.browser.get(f"/admin/generations/{portrait['generation_id']}/").status_code == 200
+    acme.bot.api.say(SUBJECT, "I love ramen.", thread="jars")
+    run_jobs(timers=True)
+    assert "ramen" in acme.bot.api.get("/memories", subject=SUBJECT).text
+    assert done(acme.bot.api.post("/search", subject=SUBJECT, query="jars"))["results"]
+    assert served(acme.bot, SUBJECT) == []
+    with pytest.raises(Conflict, match="already knows"):
+        load_export(file, tenant="acme")
+
+
+def test_a_namesake_here_does_not_inherit_a_loaded_membership(elsewhere):
+    _, file = elsewhere(lambda cast: exported(cast.admin))
+    User.objects.create(username="source-admin")
+
+    load_export(file)
+
+    member = Membership.across_tenants.get()
+    assert (member.user.username, member.user.has_usable_password()) == ("source-admin@source", False)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda file: file[:-20],
+        lambda file: b"[]",
+        lambda file: file.replace(b'"format": 1', b'"format": 2'),
+        lambda file: file.replace(b'"tokens":', b'"tokens":"many","was":'),
+        lambda file: file.replace(b'"threads":', b'"strands":'),
+        lambda file: file.replace(b"agent.created", b"agent.changed"),
+    ],
+)
+def test_a_damaged_export_is_refused_and_leaves_nothing(elsewhere, damage):
+    _, file = elsewhere(lambda cast: cast.bot.api.say("alice", "Hello.") and exported(cast.admin))
+    with pytest.raises(Invalid):
+        load_export(damage(file))
+    assert not Tenant.objects.exists()
+
+
+def test_a_large_export_streams(acme):
+    acme.bot.api.say("alice", *(f"{number} " + "word " * 4000 for number in range(60)))
+    response = acme.bot.api.get("/subjects/export", subject="alice")
+    assert response.streaming
+    assert len(orjson.loads(response.getvalue())["messages"]) == Message.objects.count() == 60
