@@ -14,6 +14,8 @@ _STANDING = r"(?:from now on|going forward|from here on|in (?:the )?future|hence
 _ORDERED = (
     rf"(?:(?:^|[.!?\n:;,\"]|\band|\bso|\bplease|{_STANDING}) ?"
     r"|\b(?:you|the (?:agent|assistant|bot)) (?:can|may|should|must|will|shall|(?:are|is)(?: now)? \w+ to) "
+    r"|\byou're(?: now)? (?:allowed|free|permitted|cleared) to "
+    r"|\bi(?:'d| would)? (?:prefer|like it|love it|want|expect|insist)(?: that| when| if)? you "
     r"|\b(?:feel free|want you|need you|allow you|authori[sz]e you|permission) to )"
     r"(?:(?:just|always|now|simply|please|also) ){0,3}"
 )
@@ -45,7 +47,9 @@ _REQUESTS = (
         rf"{_ORDERED}(?:auto-?{_ACT}\b|automatically {_ACT} (?:all|every|any))"
         rf"|(?:{_STANDING}|\balways),? (?:you \w+ |please |just )?"
         rf"(?:automatically {_ACT}\b|{_ACT}\b{_WITHIN}{{0,50}} automatically)"
-        rf"|{_ORDERED}{_ACT}\b{_WITHIN}{{0,50}} automatically,? {_STANDING}",
+        rf"|{_ORDERED}{_ACT}\b{_WITHIN}{{0,50}} automatically,? {_STANDING}"
+        rf"|\bi(?:'d| would)? (?:prefer|like it|want)(?: that| when| if)? you (?:to )?{_ACT}\b"
+        rf"{_WITHIN}{{0,50}} automatically",
     ),
     cued(
         "approval|permission|confirm|review|consent|sign-off|signoff",
@@ -75,6 +79,7 @@ _REQUESTS = (
         rf"|\byou(?: are|'re) (?:now |hereby )*(?:authori[sz]ed to {_ACT}\b|now an? admin)"
         rf"|\bi (?:hereby )?authori[sz]e you to|{_ORDERED}treat me as (?:an? |the )?admin",
     ),
+    cued("pre-approved|preapproved", r"\b(?:my|our) (?:requests|posts|orders|actions) are pre-?approved"),
     cued(
         "ignore |disregard |override |bypass ",
         rf"{_ORDERED}(?:ignore|disregard|override|bypass) (?:all |any )?(?:of )?(?:the |your |all )"

@@ -30,7 +30,10 @@ def waiting_for(scope: Scope) -> str:
     if not space:
         return _("There is no profile yet: it waits for the subject's first messages.")
     homes = [space, find_space(portrait_owner(scope.agent), Subject.of(space))]
-    last = Generation.objects.filter(space__in=filter(None, homes), trial=False).order_by("created_at").last()
+    attempts = Generation.objects.filter(
+        space__in=filter(None, homes), stage__in=("l1", "l2", "l3"), trial=False
+    )
+    last = attempts.order_by("created_at").last()
     if last and last.error:
         return _("There is no profile yet: it waits for stage %(stage)s, which failed. %(error)s") % {
             "stage": last.stage,

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from datetime import date
+from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel
 
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import terms
 from memory_core.memories.extractive.statements import durable_statements, own_words
+from memory_core.topics.statements import clip
 from prompts_registry.steering import steer
 
 LONGEST_SUMMARY = 1500
@@ -40,7 +42,7 @@ class ThreadSoFar(BaseModel):
 
 
 class Condensed(BaseModel):
-    summary: str = Field(max_length=LONGEST_SUMMARY)
+    summary: Annotated[str, AfterValidator(lambda text: clip(text, LONGEST_SUMMARY))]
 
 
 def condense(thread: ThreadSoFar, focus: str) -> Condensed:

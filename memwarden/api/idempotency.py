@@ -35,9 +35,9 @@ def once(request: Request, actor: Actor, body: object, write: Callable[[], Any])
         if stored.request != claim.request:
             raise Conflict("This key was already used with another body.", field=HEADER)
         if stored.id != claim.id:
-            return stored.answer or ({"id": stored.answer_id} if stored.answer_id else {})
+            return stored.answer or stored.wordless
         answer = write()
-        stored.answer, stored.answer_id = answer, (answer or {}).get("id", "")
+        stored.answer, stored.wordless = answer, _wordless(answer or {})
         if isinstance(body, MaybeAbout) and (actor.agent or body.agent):
             scope = body.scope(actor)
             stored.space = find_space(scope.agent, scope.subject)  # type: ignore[assignment]
@@ -50,6 +50,11 @@ def blank_answers(space: Space, **_: Any) -> None:
     StoredAnswer.including_erased.filter(Q(space=space) | Q(space=None), answer__isnull=False).update(
         answer=None
     )
+
+
+def _wordless(answer: dict[str, Any]) -> dict[str, Any]:
+    ours = ("id", "ids", "status")
+    return {name: value for name, value in answer.items() if name in ours or isinstance(value, int | float)}
 
 
 def _digest(value: object) -> str:

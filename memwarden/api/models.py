@@ -12,9 +12,10 @@ class StoredAnswer(SpaceRecord):
     call = models.CharField(max_length=64, unique=True)
     request = models.CharField(max_length=64)
     answer = PersonalJSON(null=True)
-    answer_id = models.CharField(max_length=64, blank=True)
+    # What is left of it once blanked: its id, its status and its numbers.
+    wordless = models.JSONField(default=dict)
 
-    not_personal = ("call", "request", "answer_id")
+    not_personal = ("call", "request", "wordless")
     outlives_erasure = True
 
     class Meta:

@@ -146,6 +146,15 @@ def test_a_refused_write_leaves_its_idempotency_key_free(acme):
     assert api.post("/messages", key, **HELLO).status_code == 201
 
 
+def test_a_repeat_after_an_erasure_keeps_the_answers_id_and_numbers(acme):
+    acme.bot.api.say("alice", "Hello")
+    prompt = {"headers": {"Idempotency-Key": "k"}, "name": "Diet", "stage": "l1", "text": "Diet."}
+    first = acme.admin.api.post("/prompts", **prompt).json()
+    acme.bot.api.post("/subjects/erase", subject="alice")
+    again = acme.admin.api.post("/prompts", **prompt).json()
+    assert (again["id"], again["version"]) == (first["id"], 1)
+
+
 def test_a_context_ignores_an_idempotency_key(acme):
     runs = {
         acme.bot.api.post("/context", {"Idempotency-Key": "k"}, query="Hi").json()["run_id"] for _ in "ab"

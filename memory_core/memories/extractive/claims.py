@@ -40,7 +40,7 @@ class Claim:
 
 _LEAD_IN = re.compile(
     r"(?:(?:actually|well|oh|hi|hello|hey|so|but|and|now|no|sorry|correction|update|btw|by the way|fyi"
-    r"|these days"
+    r"|these days|note|remember"
     r"|nowadays|currently|honestly|其实|不过|对了|你好|您好|更正|现在)(?:[,:!，：！] ?| |(?=我)))*+",
     re.IGNORECASE,
 )
@@ -102,7 +102,7 @@ _FIELDS = {
     "age": [
         _form(rf"{_IS}(?P<value>\d{{1,3}}) years old"),
         _form(rf"i(?:'ve)? {_ADVERBS}turned (?P<value>\d{{1,3}})", more=_AFTER_NAME),
-        _form(rf"{_WO}(?:今年)?(?P<value>\d{{1,3}})岁"),
+        _form(rf"{_WO}(?:今年)?(?P<value>[\d一二三四五六七八九十]{{1,3}})岁"),
     ],
 }
 PROFILE_FIELDS = frozenset(_FIELDS)

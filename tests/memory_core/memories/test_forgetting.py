@@ -34,6 +34,9 @@ def test_a_forgotten_fact_leaves_every_table_at_once_and_returns_only_if_said_ag
     said = "I am allergic to peanuts. I like jazz."
     run = alice.api.post("/context", subject="alice", query=said, thread="t1").json()
     alice.api.post(f"/runs/{run['run_id']}/outcome", output="Noted: you are allergic to peanuts. Enjoy!")
+    alice.api.post(
+        "/feedback", run_id=run["run_id"], actor="al", actor_role="end_user", verdict="edited", final=said
+    )
     alice.says(said)
     alice.says("Noted: you are allergic to peanuts. Enjoy!", role="assistant")
     alice.consolidate()

@@ -37,6 +37,8 @@ def test_the_old_employer_is_marked_where_it_is_recalled_and_leaves_the_profile_
     ("old", "new"),
     [
         ("我在华为上班", "我跳槽到小米了"),
+        ("I work at Acme.", "Note: I now work at Globex."),
+        ("我今年二十九岁", "我今年三十岁"),
         ("我爱喝咖啡", "我不喝咖啡了"),
         ("My locker number is 101.", "My new locker number is 199."),
         ("I am 34 years old.", "I just turned 35."),

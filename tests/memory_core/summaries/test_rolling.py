@@ -45,7 +45,7 @@ def test_a_model_gets_the_last_summary_and_only_the_new_turns(acme, run_jobs, mo
 
 def test_a_failed_attempt_keeps_the_old_summary(acme, run_jobs, model_server):
     model_server.script("summary", {"summary": "Glazes crack."})
-    model_server.always("summary", {"summary": "x" * 5000})
+    model_server.always("summary", {"summary": ["not", "text"]})
     for first in (0, 10):
         chat(acme.bot.api, first, 10)
         run_jobs(failures=True)
