@@ -141,7 +141,7 @@ def _failed_twins(claimed: Job) -> QuerySet[Job]:
 
 def _record_failure(claimed: Job, reason: str, asked: timedelta | None) -> None:
     failures = claimed.attempts - claimed.interruptions
-    wait = asked or timedelta(seconds=min(2 ** (failures - 1), LONGEST_WAIT_SECONDS))
+    wait = max(asked or timedelta(), timedelta(seconds=min(2 ** (failures - 1), LONGEST_WAIT_SECONDS)))
     gives_up = failures >= MOST_ATTEMPTS
     if _release(claimed, reason, wait, gives_up=gives_up) and gives_up:
         _failed_twins(claimed).delete()  # A long outage leaves one failed job for each task.

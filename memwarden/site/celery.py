@@ -10,7 +10,7 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from celery import Celery
+from celery import Celery, bootsteps
 from celery.worker import WorkController
 from django.db import Error, close_old_connections
 from kombu import Producer
@@ -133,16 +133,20 @@ def work(*, threads: int, with_scheduler: bool) -> None:
     if with_scheduler:
         threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
 
-    def start_afresh(consumer: Any) -> None:
-        # Wake-ups that a killed worker had taken would count as waiting until the broker gave up on them.
-        consumer.task_consumer.purge()
-        waker.wake()
+    class StartAfresh(bootsteps.StartStopStep):
+        """At each connection: wake-ups taken before a crash would count as waiting for half a minute."""
 
+        requires = ("celery.worker.consumer.tasks:Tasks",)
+
+        def start(self, parent: Any) -> None:
+            parent.task_consumer.purge()
+            waker.wake()
+
+    app.steps["consumer"].add(StartAfresh)
     _Worker(
         app=app,
         pool_cls="threads",
         concurrency=threads,
-        ready_callback=start_afresh,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from foundation.jobs import runner
 from foundation.jobs.models import Job
-from foundation.jobs.queue import KINDS, enqueue, job, job_counts, retry_job
+from foundation.jobs.queue import KINDS, TryAgain, enqueue, job, job_counts, retry_job
 from foundation.logs import WordlessFormatter
 from foundation.spaces.scope import Subject, ensure_space
 from foundation.tenants.current import use_tenant
@@ -79,6 +79,16 @@ def test_a_dead_workers_job_holds_its_lane_until_the_sweep_recovers_it(acme, wor
     assert runner.sweep()
     runner.run_due_jobs()
     assert sorted(args["n"] for args in work.done) == [1, 2]
+
+
+@pytest.mark.parametrize(("asked", "waited"), [(1, 64), (600, 600)])
+def test_a_short_retry_after_does_not_hurry_a_job_through_its_attempts(acme, work, asked, waited):
+    work.errors.append(TryAgain("Throttled.", after=timedelta(seconds=asked)))
+    enqueue("work")
+    Job.objects.update(attempts=6)
+    before = timezone.now()
+    runner.run_due_jobs()
+    assert before <= Job.objects.get().run_at - timedelta(seconds=waited) <= timezone.now()
 
 
 def cut_short():
