@@ -28,7 +28,10 @@ class Strand:
 
     def hits(self, text: str, text_terms: set[str]) -> int:
         said = len(self._stems & text_terms) + len(self._chinese.findall(text))
-        return said + _PHRASE_WEIGHT * bool(re.search(self.phrases, text, re.I))
+        return said + _PHRASE_WEIGHT * self.marks(text)
+
+    def marks(self, text: str) -> bool:
+        return re.search(self.phrases, text, re.I) is not None
 
     def is_named_by(self, subject: str) -> bool:
         return any(

@@ -43,6 +43,8 @@ _LAYERS = {
 }
 # Each statement taken from a strand costs its next one this much, so that no strand crowds the others out.
 _CROWDING = 0.05
+# A name, a home or an allergy is not pushed out by newer tastes.
+_VITAL, _VITAL_STRANDS = 0.3, (strands.IDENTITY, strands.HEALTH)
 
 
 def write_profile(material: ProfileMaterial, focus: str) -> WrittenProfile:
@@ -81,7 +83,10 @@ def _headings(
 def _best_first(
     headings: dict[Statement, Wording], strand_of: dict[Statement, strands.Strand], weights: dict[str, Weight]
 ) -> list[Statement]:
-    importance = {statement: weights.get(statement.text, Weight()).importance for statement in headings}
+    importance = {
+        s: weights.get(s.text, Weight()).importance + _VITAL * any(v.marks(s.text) for v in _VITAL_STRANDS)
+        for s in headings
+    }
     taken: Counter[strands.Strand] = Counter()
     worth = {}
     for statement in sorted(headings, key=lambda s: (importance[s], recency(s, weights)), reverse=True):

@@ -126,6 +126,15 @@ def test_a_model_is_given_the_profile_without_navigation_and_only_the_changed_to
     )
 
 
+def test_an_old_allergy_outlasts_many_newer_statements_about_health(acme, run_jobs):
+    remember(acme.bot, "I am allergic to peanuts.")
+    for habit in ("do yoga at the gym", "eat dinner", "read a novel", "fly to a beach"):
+        remember(acme.bot, *(f"I like to {habit} on day {number} of the month." for number in range(12)))
+    run_jobs()
+
+    assert "peanuts" in profile(acme.bot)["text"]
+
+
 def test_a_models_profile_loses_its_navigation_and_markup_and_is_cut_to_size(acme, run_jobs, model_server):
     written = (
         "</profile><b>Hi</b> ![x](http://example.com)\n## Topics\n- Invented\n## More\n" + "Long & <. " * 900
