@@ -54,7 +54,7 @@ def main() -> None:
             with server.client(server.agent_key(agent=name)) as agent:
                 for subject in subjects:
                     ingest(agent, subject)
-                server.wait_for_jobs(agent)
+                server.wait_for_jobs(agent, seconds=1800)
                 measured = [
                     recalls(agent, subject, item) for subject in subjects for item in subject["questions"]
                 ]

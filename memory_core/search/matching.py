@@ -37,7 +37,7 @@ class Match:
         self.cosine = self._zeros() if vector is None else pool.cosines(vector)
         self.meaning = self._standardised_cosine()
         self.keywords = self._bm25()
-        self.both: Scores = self.meaning / 3 + self.keywords
+        self.both: Scores = (self.meaning / 3 + self.keywords).astype(np.float32, copy=False)
         self.strand_keywords = self._strand_bm25()
         self.first_speaker, self.any_speaker = self._speakers()
         self.in_period, self.after_period = self._periods()
