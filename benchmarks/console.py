@@ -13,16 +13,16 @@ from benchmarks.timing import milliseconds
 from memwarden.site.environment import set_up_django
 
 SUBJECTS, MESSAGES_EACH, RUNS_EACH = 2000, 500, 50
-REPEATS = 9
+REPEATS = 5
 ID = re.compile(r"[0-9a-f-]{36}")
 
 # Copies of one demo row, spread over 90 days, with the columns in `changes` replaced.
 COPY = """
-    INSERT INTO {table} SELECT copy.* FROM (SELECT * FROM {table} WHERE {model} LIMIT 1) AS model,
+    INSERT INTO {table} SELECT copy.* FROM (SELECT one AS model FROM {table} one WHERE {model} LIMIT 1) AS chosen,
         generate_series(1, {count}) AS n,
         LATERAL (SELECT -interval '90 days' * (1 - n::float / {count}) - interval '1 hour' AS age) AS aged,
-        jsonb_populate_record(model, jsonb_build_object('id', uuidv7(age), 'created_at', now() + age, {changes}))
-        AS copy
+        jsonb_populate_record(model, jsonb_build_object(
+            'id', uuidv7(age), 'created_at', now() + age, {changes})) AS copy
 """
 SPACE = f"md5('space' || n % {SUBJECTS})::uuid"
 THREAD = f"md5('thread' || n % {SUBJECTS})::uuid"

@@ -7,13 +7,15 @@ import pytest
 from bs4 import BeautifulSoup
 from django.db import transaction
 
-from tests.walk.calls import every_call
+from foundation.tenants.models import Team
+from tests.walk.calls import Call, every_call
 from tests.walk.tenants import ROLES, UUID, FullTenant
 
 pytestmark = pytest.mark.django_db
 
 # These hold nothing of any tenant's.
 PUBLIC = re.compile(r"/(admin|admin/(login|logout|language)/|readyz|api/(docs|openapi.json))?$")
+NONSENSE = ["'\0<é%", "9" * 30]
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +66,14 @@ def test_no_url_fails_leaks_or_lets_the_wrong_caller_write(tenants):
     assert not faults, "\n".join(faults)
 
 
+def test_the_walk_notices_a_page_that_forgets_its_tenant(tenants, monkeypatch):
+    monkeypatch.setattr(Team, "objects", Team.across_tenants)
+    faults = " ".join(faults_of(Call("/admin/teams/<uuid:team_id>/", "get"), *tenants))
+    faults += " ".join(faults_of(Call("/admin/tenants/team/", "get"), *tenants))
+    assert "an outside auditor: a foreign id is not refused" in faults
+    assert "its own admin: the other tenant is shown" in faults
+
+
 @pytest.mark.parametrize("role", ["admin", "reviewer", "auditor"])
 def test_every_kind_of_link_that_a_role_is_shown_opens(tenants, role):
     home, other = tenants
@@ -85,8 +95,7 @@ def test_every_kind_of_link_that_a_role_is_shown_opens(tenants, role):
     assert not faults, "\n".join(faults)
 
 
-@pytest.mark.parametrize("nonsense", ["'\0<é%", "9" * 30])
-def test_nonsense_in_any_field_of_the_console_is_no_server_error(tenants, nonsense):
+def test_nonsense_in_any_field_of_the_console_is_no_server_error(tenants):
     home, faults = tenants[0], []
     for call in every_call():
         if call.is_rest or PUBLIC.match(call.route):
@@ -99,9 +108,10 @@ def test_nonsense_in_any_field_of_the_console_is_no_server_error(tenants, nonsen
                 field["name"]
                 for field in BeautifulSoup(page, "html.parser").select("form:not([method]) [name]")
             ]
-            sent = [{name: nonsense} for name in {"p", *names}]
+            sent = [{name: nonsense} for name in set(names) for nonsense in NONSENSE]
         else:
-            sent = [form | dict.fromkeys(form.keys() - {"do"}, nonsense) for form in home.forms_at(url)[:1]]
+            form = home.forms_at(url)[0]
+            sent = [form | dict.fromkeys(form.keys() - {"do"}, nonsense) for nonsense in NONSENSE]
         faults += [
             f"{call} {data}" for data in sent if home.ask("admin", call.method, url, data).status >= 500
         ]

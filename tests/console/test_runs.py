@@ -4,6 +4,9 @@ from foundation.spaces.models import Space
 from governance.feedback.models import Feedback
 from governance.runs.models import Outcome, Run
 from memory_core.threads.models import Message
+from tests.model_server import Reply
+
+pytest_plugins = ["tests.model_server"]
 
 
 def turn(cast, subject, query, output="", model="small", **options):
@@ -87,3 +90,14 @@ def test_a_mistyped_subject_in_the_playground_creates_nobody(acme):
     form = {"agent": acme.bot.agent.slug, "subject": "alise", "subject_type": "user", "query": "Hello"}
     assert "No agent knows" in acme.reviewer.browser.post("/admin/playground/", form).text
     assert not Space.objects.exists()
+
+
+def test_the_playground_asks_the_model_with_the_context_and_survives_its_failures(acme, model_server):
+    acme.bot.api.say("alice", "My zebra is called Quentin.")
+    model_server.script("chat", "It is <b>Quentin</b>.", Reply(status=500), Reply(raw=b"{}"))
+    form = {"agent": "bot", "subject": "alice", "subject_type": "user", "query": "My zebra?", "do": "chat"}
+    answered, *failed = (acme.reviewer.browser.post("/admin/playground/", form).text for _ in range(3))
+    assert "It is &lt;b&gt;Quentin&lt;/b&gt;." in answered
+    assert "called Quentin" in str(model_server.calls("chat")[0].body["messages"])
+    assert all("gave no answer" in page for page in failed)
+    assert not Outcome.objects.exists()

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from bs4 import BeautifulSoup
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -18,6 +19,7 @@ from foundation.jobs.runner import run_tenant_jobs_now
 from foundation.tenants.current import use_tenant
 from foundation.tenants.models import TenantRecord
 from memwarden.site.demo import build_demo
+from memwarden.workflows.models import Listener
 from tests.cast import Cast
 
 ROLES = ("agent", "admin", "reviewer", "auditor")
@@ -59,12 +61,18 @@ class FullTenant:
         cast.person_named(self.marker, "reviewer")
         luna.post("/subjects/erase", subject="nobody")
         luna.post("/subjects/consolidate", subject="alice")
+        file = SimpleUploadedFile("chat.json", b'[{"role": "user", "content": "I like tea."}]')
+        cast.admin.browser.post(
+            "/admin/imports/new/", {"file": file, "agent": "luna", "subject": "bob", "do": "import"}
+        )
         with use_tenant(self.id):
             run_tenant_jobs_now()
+            Listener.objects.create(address=f"{self.marker}@example.test")
             Job.objects.create(
                 kind=next(iter(KINDS)), status="failed", run_at=timezone.now(), attempts=8, error="!"
             )
         self.client = Client(raise_request_exception=False)
+        self._found_ids = {}
         self.keys = {role: player.api.key for role, player in self.players.items()}
         self.cookies = {
             role: self.players[role].browser.cookies.output(attrs=[], header="") for role in ROLES[1:]
@@ -110,6 +118,11 @@ class FullTenant:
 
     def ids_for(self, call):
         """Ids of this tenant's that the call accepts. The SQL for an unknown id tells what it looks up."""
+        if str(call) not in self._found_ids:
+            self._found_ids[str(call)] = self._find_ids(call)
+        return self._found_ids[str(call)]
+
+    def _find_ids(self, call):
         ids = {name: uuid4() for name in call.id_parts + call.id_fields}
         unknown = set(ids)
         while found := self._lookup(call, ids, unknown):

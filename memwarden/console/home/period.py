@@ -53,7 +53,7 @@ class Period:
         start = datetime.combine(self.days[0], time(), timezone.get_current_timezone())
         return Q(created_at__gte=start) & self.whose(path)
 
-    def daily(self, rows: QuerySet[Any], by: str, total: Aggregate | None = None) -> dict[str, list[int]]:
+    def daily(self, rows: QuerySet[Any], by: str, total: Aggregate | None = None) -> dict[Any, list[int]]:
         """For each value of the column `by`, a count (or another total) for each day."""
         grouped = rows.order_by().values_list(by, TruncDate("created_at")).annotate(total=total or Count("*"))
         found = Counter({(name, day): value for name, day, value in grouped})

@@ -7,6 +7,7 @@ from django.db.models import OuterRef, Subquery, Sum
 from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
+from foundation.tenants.models import Agent
 from governance.feedback.models import Feedback, Verdict
 from governance.runs.models import Run
 from memory_core.memories.models import Memory
@@ -19,6 +20,7 @@ from memwarden.console.shell.charts import Chart, Series, figure
 
 LATEST_RUNS = 300
 LATEST_SUMMARIES = 20
+MOST_AGENTS_APART = 8
 
 
 def recall(period: Period) -> tuple[list[Figure], list[tuple[Any, int]]]:
@@ -83,6 +85,10 @@ def _compression(period: Period) -> Figure:
 
 
 def runs_by_day(period: Period) -> Plot:
-    daily = period.daily(Run.objects.filter(period.rows()), "tenant")
-    chart = Chart(period.labels, [Series(_("Contexts served"), counts) for counts in daily.values()])
-    return Plot(_("Runs"), chart, period.link("admin:runs"))
+    names = dict(Agent.objects.values_list("id", "slug"))
+    # Scoped through the tenant's agents, so that the index on agent and time answers by itself.
+    daily = period.daily(Run.across_tenants.filter(period.rows(), agent__in=names), "agent")
+    series = [Series(names[agent_id], counts) for agent_id, counts in daily.items()]
+    if len(series) > MOST_AGENTS_APART:
+        series = [Series(_("All agents"), [sum(day) for day in zip(*daily.values(), strict=True)])]
+    return Plot(_("Runs"), Chart(period.labels, series), period.link("admin:runs"))

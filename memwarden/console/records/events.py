@@ -25,6 +25,8 @@ THINGS = {
     "doctrine": _("Doctrine"),
     "document": _("Document"),
     "erasure": _("Erasure"),
+    "import": _("Import"),
+    "notification": _("Notification"),
     "job": _("Job"),
     "key": _("Key"),
     "member": _("Member"),
