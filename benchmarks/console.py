@@ -18,7 +18,8 @@ ID = re.compile(r"[0-9a-f-]{36}")
 
 # Copies of one demo row, spread over 90 days, with the columns in `changes` replaced.
 COPY = """
-    INSERT INTO {table} SELECT copy.* FROM (SELECT one AS model FROM {table} one WHERE {model} LIMIT 1) AS chosen,
+    INSERT INTO {table} SELECT copy.*
+        FROM (SELECT one AS model FROM {table} one WHERE {model} LIMIT 1) chosen,
         generate_series(1, {count}) AS n,
         LATERAL (SELECT -interval '90 days' * (1 - n::float / {count}) - interval '1 hour' AS age) AS aged,
         jsonb_populate_record(model, jsonb_build_object(

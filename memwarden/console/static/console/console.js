@@ -69,3 +69,6 @@ document.addEventListener("click", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => target.closest("[data-submit-on-change]")?.requestSubmit());
+
+// Whatever scrolls must be within the keyboard's reach.
+all(".quote, pre").forEach((box) => box.scrollHeight > box.clientHeight && (box.tabIndex = 0));
