@@ -12,7 +12,7 @@ from foundation.spaces.models import Space
 from memory_core.search.models import Passage
 from memory_core.search.space_index import SpaceIndex, Stored
 
-_MOST_BYTES = int(os.environ.get("MEMWARDEN_SEARCH_CACHE_MB") or 384) * 2**20
+_MOST_BYTES = int(os.environ.get("MEMWARDEN_SEARCH_CACHE_MB") or 192) * 2**20
 # No request reaches an erased space's copy; this is how long it can linger unused in another process.
 _IDLE_SECONDS = 900
 _PAGE = 10_000

@@ -67,12 +67,9 @@ def assemble_context(
     allocation = Allocation(max(0, budget - system.tokens - asked - framing.block_tokens()), query)
     claims, passed_over = gather(scope, space, spaces, home, settings, query, allocation.room)
     allocation.fill(claims)
-    while True:  # The counts of the parts are only nearly the count of the whole.
-        served = system.served + in_reading_order(allocation.taken)
-        messages = framing.render(served, query)
-        if (total := system.tokens + framing.total_tokens(messages[1:-1]) + asked) <= budget:
-            break
-        allocation.give_back_last()
+    varying = in_reading_order(allocation.taken)
+    served, total = system.served + varying, system.tokens + framing.varying_tokens(varying) + asked
+    messages = framing.render(served, query)
 
     pieces = [*served, *system.cut, *allocation.cut, *passed_over]
     rule_version_ids = [piece.id for piece in system.served if piece.kind == "rule"]

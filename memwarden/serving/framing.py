@@ -7,7 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -39,6 +39,7 @@ RENDERER = hashlib.sha256(orjson.dumps([1, GAP, NOTICE, HEADINGS, SUPERSEDED])).
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NAME_THAT_PROVIDERS_TAKE = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_NOT_A_LABELS_START = re.compile(r"^[\s#/]+")
 _BLOCK = f"<{RECALLED}>\n{{}}\n</{RECALLED}>"
 
 
@@ -51,8 +52,15 @@ def render(pieces: Sequence[Piece], query: str | None) -> list[ChatMessage]:
     return [*messages, {"role": "user", "content": GAP if query is None else query}]
 
 
-def total_tokens(messages: Iterable[ChatMessage]) -> int:
-    return sum(map(_message_tokens, messages))
+def varying_tokens(pieces: Sequence[Piece]) -> int:
+    """Of the turns and the recalled block, from what each piece was counted at.
+
+    The sum is exact, because o200k never joins a line's end to a next line that starts with neither a space
+    nor a slash, and no line of the block does.
+    """
+    titles = [title for title, _ in groupby(pieces, heading) if title]
+    block = block_tokens() + sum(map(heading_tokens, titles)) if titles else 0
+    return block + sum(piece.tokens for piece in pieces)
 
 
 def system_tokens(pieces: Sequence[Piece]) -> int:
@@ -71,8 +79,9 @@ def heading_tokens(heading: str) -> int:
     return count_tokens(heading + "\n") if heading else 0
 
 
+@cache
 def block_tokens() -> int:
-    return count_tokens(_BLOCK.format("")) + TOKENS_PER_MESSAGE
+    return sum(map(count_tokens, _BLOCK.split("{}\n"))) + TOKENS_PER_MESSAGE
 
 
 def is_turn(piece: Piece) -> bool:
@@ -123,7 +132,7 @@ def _line(piece: Piece) -> str:
         return words
     if piece.kind in ("summary", "document") or not piece.shown:
         return f"- {quoted(words)}"
-    speaker = quoted(piece.shown.speaker).lstrip("# ") or piece.shown.role
+    speaker = _NOT_A_LABELS_START.sub("", quoted(piece.shown.speaker)) or piece.shown.role
     label = speaker if piece.kind == "message" else f"{piece.day} {speaker}".rstrip()
     return f"{label}{SUPERSEDED if piece.superseded else ''}: {quoted(words)}"
 

@@ -11,7 +11,7 @@ from memory_core.threads.models import Thread
 from memory_core.threads.passages import newest_messages
 from memwarden.serving.budgeting import Claim, Group
 from memwarden.serving.episodes import recent_episodes
-from memwarden.serving.framing import is_turn
+from memwarden.serving.framing import heading, is_turn
 from memwarden.serving.pieces import Piece
 from memwarden.serving.turns import group_turns
 
@@ -94,7 +94,7 @@ def _place(piece: Piece) -> tuple[object, ...]:
     if not shown:
         return (section,)
     if piece.kind == "document":
-        return section, shown.details["source"], shown.id
+        return section, heading(piece), shown.id
     if piece.kind == "message":
         return section, -shown.said_at.toordinal(), shown.said_at, shown.id
     return section, -shown.said_at.timestamp()

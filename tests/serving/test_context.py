@@ -19,6 +19,12 @@ def snapshot(api, answer):
     return api.get(f"/runs/{answer['run_id']}").json()
 
 
+def tokens_of(message):
+    calls = json.dumps(message["tool_calls"], separators=",:") if "tool_calls" in message else ""
+    texts = (message["content"], message.get("name", ""), message.get("tool_call_id", ""), calls)
+    return 4 + sum(map(count_tokens, texts))
+
+
 def call(name):
     return {"id": name, "type": "function", "function": {"name": "look_up", "arguments": "{}"}}
 
@@ -190,7 +196,7 @@ def test_any_budget_is_kept_to_and_every_run_rebuilds_exactly(acme, run_jobs):
         for number in range(12):
             post(
                 api,
-                {"role": "user", "content": text(), "name": dice.choice(["Al", "小雨", ""])},
+                {"role": "user", "content": text(), "name": dice.choice(["Al", "小雨", "", "/x", "\t\n7"])},
                 {"role": "assistant", "content": text(), "tool_calls": [call(f"c{number}")]},
                 {"role": "tool", "tool_call_id": f"c{number}", "content": text()},
                 thread=thread,
@@ -205,15 +211,8 @@ def test_any_budget_is_kept_to_and_every_run_rebuilds_exactly(acme, run_jobs):
         if response.status_code == 400 and budget < 150:
             continue
         answer = response.json()
-        counted = sum(
-            4
-            + count_tokens(message["content"])
-            + count_tokens(
-                json.dumps(message["tool_calls"], separators=",:") if "tool_calls" in message else ""
-            )
-            for message in answer["messages"]
-        )
-        assert counted <= answer["usage"]["total_tokens"] == sum(answer["usage"]["slots"].values()) <= budget
+        counted = sum(map(tokens_of, answer["messages"]))
+        assert counted == answer["usage"]["total_tokens"] == sum(answer["usage"]["slots"].values()) <= budget
         run = snapshot(api, answer)
         assert (run["messages"], run["redacted"]) == (answer["messages"], False)
         assert len({item["id"] for item in run["items"]}) == len(run["items"])
