@@ -1,0 +1,34 @@
+"""The fault harness in its short form: each kind of fault once."""
+
+import psycopg
+
+from benchmarks import faults
+from benchmarks.server import wait_until
+from memwarden.site.installation import database_dsn
+from memwarden.site.stack.postgres import EmbeddedPostgres
+
+
+def test_through_every_kind_of_fault_no_write_is_lost_or_doubled_and_the_backlog_drains(stopped):
+    report = faults.run(stopped, faults=9, seed=1)
+
+    assert report.problems == []
+    assert len(report.faults) == 9
+    assert min(report.writes, report.jobs_doubled, report.bad_model_answers, report.statuses[201]) > 0
+
+
+def test_a_job_that_outlasts_a_shutdown_is_handed_back_with_no_attempt_lost(stopped, monkeypatch):
+    with faults.unreliable_model() as model:
+        model.fault = {"delay": 600}
+        stopped.environment |= model.environment
+        stopped.start()
+        said = [{"role": "user", "content": "My parrot is called Quillfeather."}] * 5
+        with stopped.client(stopped.agent_key()) as agent:
+            agent.post("/messages", json={"subject": "alice", "thread": "t", "messages": said})
+            wait_until(lambda: model.spoiled)
+        assert stopped.stop() == 0
+
+    monkeypatch.setenv("MEMWARDEN_DATA", str(stopped.data))
+    monkeypatch.delenv("MEMWARDEN_DATABASE_URL", raising=False)
+    with EmbeddedPostgres(), psycopg.connect(database_dsn()) as database:
+        left = "SELECT status, attempts - interruptions FROM jobs_job WHERE kind = 'memories.extract'"
+        assert database.execute(left).fetchall() == [("waiting", 0)]

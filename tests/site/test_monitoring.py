@@ -1,0 +1,47 @@
+import re
+import subprocess
+import sys
+from uuid import uuid4
+
+import httpx
+
+from benchmarks.server import CHECKOUT
+
+
+def test_a_proxys_request_id_is_kept_unless_it_could_hold_words(client):
+    def id_for(given):
+        return client.get("/", headers={"X-Request-Id": given})["X-Request-Id"]
+
+    given = str(uuid4())
+    assert id_for(given) == given
+    assert re.fullmatch("[0-9a-f]{32}", id_for("alice@example.com"))
+
+
+def test_there_are_no_metrics_until_a_token_is_set(client):
+    assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
+
+
+def test_in_production_metrics_need_their_token_cookies_need_tls_and_djangos_checks_pass(stopped):
+    stopped.environment |= {"MEMWARDEN_METRICS_TOKEN": "for-prometheus", "MEMWARDEN_BEHIND_TLS": "1"}
+    stopped.start()
+    key = stopped.agent_key()
+
+    def get(path, key=""):
+        return httpx.get(stopped.url + path, headers={"Authorization": f"Bearer {key}".strip()}, timeout=60)
+
+    for _ in range(20):  # On new connections, which the web processes share out.
+        get(f"/api/v1/memories/{uuid4()}", key)
+    assert [get("/metrics", wrong).status_code for wrong in ("", key)] == [401, 401]
+    figures = get("/metrics", "for-prometheus").text
+    assert '_count{method="GET",route="api/v1/memories/<uuid:memory_id>",status="404"} 20.0' in figures
+    assert "memwarden_database_up 1.0" in figures
+    assert "memwarden_job_lag_seconds " in figures
+
+    assert get("/admin/login/").headers["Location"].startswith("https://")
+    proxied = httpx.get(f"{stopped.url}/admin/login/", headers={"X-Forwarded-Proto": "https"}, timeout=60)
+    assert "; Secure" in proxied.headers["Set-Cookie"]
+    assert "max-age" in proxied.headers["Strict-Transport-Security"]
+    check = [sys.executable, CHECKOUT / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
+    environment = stopped.environment | {"DJANGO_SETTINGS_MODULE": "memwarden.site.settings"}
+    checked = subprocess.run(check, env=environment, capture_output=True, text=True)
+    assert checked.returncode == 0, checked.stderr
