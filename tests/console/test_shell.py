@@ -8,7 +8,7 @@ from foundation.access.actors import Role
 from foundation.access.members import add_member, remove_member
 from foundation.tenants.models import Team
 from memwarden.console.models import SignInAttempt
-from memwarden.console.shell.markup import diff, user_text
+from memwarden.console.shell.markup import diff, outlined, user_text
 from memwarden.workflows.provisioning import operating
 from tests.cast import PASSWORD
 
@@ -88,3 +88,7 @@ def test_user_text_is_escaped_and_hides_nothing():
 
 def test_a_diff_marks_the_changed_words_and_escapes_them():
     assert "say <del>hi</del><ins>&lt;hello&gt;</ins>" in diff("say hi", "say <hello>")
+
+
+def test_an_outline_honours_headings_and_bullets_and_nothing_else():
+    assert "<strong>&lt;i&gt;Diet</strong>\n• [tea](x)" in outlined("## <i>Diet\n- [tea](x)")

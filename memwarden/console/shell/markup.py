@@ -48,6 +48,12 @@ def user_text(text: object, most: int | None = None) -> SafeString:
     return format_html('<bdi class="said">{}</bdi>', _revealed(shown))
 
 
+def outlined(text: str) -> SafeString:
+    """User text whose Markdown headings and bullets read as such. No other markup is honoured."""
+    shown = regex.sub(r"(?m)^#{1,6} (.*)$", r"<strong>\1</strong>", _revealed(text))
+    return format_html('<bdi class="said">{}</bdi>', mark_safe(regex.sub(r"(?m)^- ", "• ", shown)))
+
+
 def diff(before: str, after: str) -> SafeString:
     parts = []
     for piece in word_diff(before, after):

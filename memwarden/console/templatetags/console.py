@@ -18,6 +18,7 @@ from memwarden.console.shell.queue import place_in_queue
 register = template.Library()
 
 register.filter("user_text", markup.user_text)
+register.filter("outlined", markup.outlined)
 register.filter("moment", markup.moment)
 register.filter("in_words", markup.in_words)
 register.filter("label_for", markup.label_for)
