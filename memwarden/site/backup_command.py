@@ -54,7 +54,7 @@ def backup(file: Path) -> None:
             raise InstallationError("This installation has never been started: check MEMWARDEN_DATA.")
         ledger.append([])  # So that a restore can tell an empty ledger from a lost one.
         with creating(file) as draft:
-            backups.dump(draft)
+            backups.dump(draft.name)
         click.echo(f"Backed up to {file}. Keep the secret key and {ledger.path()} safe too.")
 
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
@@ -28,8 +28,8 @@ _EMPTY = b"""
 """
 
 
-def dump(file: IO[bytes]) -> None:
-    with _connected("pg_dump", "--format=custom", *_OURS, stdout=file) as dumping:
+def dump(file: str) -> None:
+    with _connected("pg_dump", "--format=custom", f"--file={file}", *_OURS) as dumping:
         _finish(dumping, "The backup failed")
 
 

@@ -23,7 +23,8 @@ def said(server, name):
 def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped, new_server):
     server = stopped
     server.start()
-    with server.client(server.agent_key()) as agent:
+    key = server.agent_key()
+    with server.client(key) as agent:
 
         def say(subject, text):
             body = {"subject": subject, "thread": "t", "messages": [{"role": "user", "content": text}]}
@@ -69,6 +70,11 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
     assert "ok      acme" in succeeded(other.run("audit", "verify"))
 
     server.start()
+    with server.client(key) as agent:
+        long = [{"role": "system", "content": "word " * 20_000}] * 12
+        agent.post("/messages", json={"subject": "alice", "thread": "t", "messages": long}).raise_for_status()
+        streamed = agent.get("/subjects/export", params={"subject": "alice"})
+        assert (streamed.headers["Transfer-Encoding"], len(streamed.json()["messages"])) == ("chunked", 13)
     with psycopg.connect(server.database_dsn()) as superuser:
         superuser.execute("SET session_replication_role = replica")
         superuser.execute("UPDATE audit_auditentry SET role = 'admin' WHERE number = 2")
