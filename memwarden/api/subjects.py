@@ -2,7 +2,6 @@ from datetime import datetime
 from typing import Any, Literal
 from uuid import UUID
 
-from django.http import HttpResponseBase
 from django.urls import path
 from pydantic import BaseModel, Field, RootModel
 from rest_framework.request import Request
@@ -100,7 +99,7 @@ class Download(Endpoint):
         return ExportDocument({})
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
-        answer: HttpResponseBase = as_download(self._export) if self._export else response
+        answer: Any = as_download(self._export) if self._export else response
         return super().finalize_response(request, answer, *args, **kwargs)
 
 

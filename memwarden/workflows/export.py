@@ -32,7 +32,6 @@ _LOCAL_COLUMNS = {"tenant", "history_id", "embedder", "vector"}
 _ROWS_AT_ONCE = 1000
 _SENT_WHOLE_BYTES = 2**20
 
-Rows = Iterable[dict[str, Any]]
 Export = Callable[[], Generator[bytes, None, None]]
 """Each call reads the database afresh, as of one moment. It needs no open tenant."""
 
@@ -117,7 +116,7 @@ def _described(space: Space) -> dict[str, Any]:
     }
 
 
-def _people(actor: Actor) -> Rows:
+def _people(actor: Actor) -> Iterator[Any]:
     """Everyone whom a row names, former members too. Passwords stay behind."""
     named = Q(id__in=[])
     for model in exported_models():

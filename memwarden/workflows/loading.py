@@ -105,7 +105,7 @@ def _load_tenant(export: Document, slug: str) -> Counter[str]:
 
 def _held(spaces: Collection[Space]) -> Counter[str]:
     counts = {key_of(model): count for model, count in count_holdings(spaces).items()}
-    return Counter(counts, spaces=len(spaces))
+    return Counter(counts | {"spaces": len(spaces)})
 
 
 def _keys() -> set[str]:

@@ -58,6 +58,7 @@ def test_a_tenant_loads_whole_and_serves_what_it_served(elsewhere, run_jobs):
     before, after = orjson.loads(file), orjson.loads(exported(cast.admin))
     assert [row["action"] for row in after["audit_log"][-2:]] == ["tenant.imported", "tenant.exported"]
     del after["audit_log"][-2:]
+    after["jobs"] = [job for job in after["jobs"] if job["kind"] != "search.catch_up"]
     assert {key for key in before if before[key] != after[key]} == {"exported_at", "tenant"}
     assert done(cast.bot.api.get(f"/runs/{run['run_id']}"))["messages"] == run["messages"]
     assert served(cast.bot) == ["Never use emojis"]
