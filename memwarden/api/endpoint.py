@@ -75,7 +75,7 @@ class Endpoint(APIView):
     def handle_exception(self, exc: Exception) -> Any:
         if isinstance(exc, Forbidden):
             actor: Any = self.request.auth
-            route = self.request.resolver_match and self.request.resolver_match.route
+            route = self.request.resolver_match.route if self.request.resolver_match else None
             ids = {"tenant": actor.tenant_id, "key": actor.key_id, "user": actor.user_id}
             log_denial("not allowed", method=self.request.method, route=route, **ids)
         return problem_for(exc)
@@ -122,7 +122,7 @@ def operation(
                     answer = idempotency.once(
                         request,
                         actor,
-                        arguments.get("body"),
+                        arguments.get("body") if body_model and request._request.body else None,
                         lambda: pydantic_core.to_jsonable_python(handler(view, actor, **arguments)),
                     )
                 else:

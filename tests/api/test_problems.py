@@ -1,4 +1,5 @@
 from django.db import connection
+from django.test import Client
 
 from memory_core.threads.models import Message
 
@@ -21,3 +22,13 @@ def test_a_full_disk_is_a_503_that_says_so_and_writes_go_on_once_there_is_room(a
     assert "disk is full" in refused.json()["detail"]
     acme.bot.api.say("alice", "Hello")
     assert Message.objects.count() == 1
+
+
+def test_a_write_with_an_idempotency_key_may_have_no_body(acme):
+    memory = acme.admin.api.post("/memories", agent=acme.bot.agent.slug, subject="alice", text="Likes tea.")
+    admin = Client(headers={"Authorization": f"Bearer {acme.admin.api.key}", "Idempotency-Key": "once"})
+
+    first, again = (admin.generic("POST", f"/api/v1/memories/{memory.json()['id']}/retire") for _ in range(2))
+
+    assert (first.status_code, again.status_code) == (200, 200)
+    assert again.json() == first.json()
