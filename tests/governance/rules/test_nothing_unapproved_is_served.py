@@ -12,7 +12,8 @@ from tests.governance.rules.steps import comment, context, edit, rules_of, step
 WORDINGS = ["Never use emojis", "No emoji please", "Always use emojis", "Use metric units", "Offer a refund"]
 SUBJECTS = st.sampled_from(["alice", "bob"])
 SCENES = st.sampled_from([None, None, "post"])
-PICK = st.integers(0, 5)
+LAST_PICK = 5
+PICK = st.integers(0, LAST_PICK)
 PERCENTS = st.sampled_from([100, 100, 50])
 
 
@@ -34,14 +35,20 @@ def test_nothing_unapproved_is_ever_served(acme, run_jobs):
             self.example.close()
 
         @initialize()
-        def one_rule_is_active_and_its_opposite_is_ready(self):
+        def rules_start_at_every_stage(self):
             comment(bot, "Always use emojis", subject="bob")
+            comment(bot, "Sign off as Luna")
+            comment(bot, "Use metric units", subject="bob", scene="post")
+            comment(bot, "Use metric units", subject="bob", actor_role="end_user")
             comment(bot, "Never use emojis", subject="alice")
             run_jobs()
-            self.someone_approves(0, acme.reviewer, 100, "")
+            for percent in (100, 100, 100, None):
+                self.someone_approves(0, acme.reviewer, percent, "")
 
-        def chosen(self, pick):
+        def chosen(self, pick, *fitting):
+            """Mostly a rule that the step is open to; for the last pick, any."""
             rules = rules_of(acme)
+            rules = [each for each in rules if each["status"] in fitting and pick < LAST_PICK] or rules
             return rules[pick % len(rules)] if rules else None
 
         def withdraw(self, rule_id):
@@ -63,7 +70,7 @@ def test_nothing_unapproved_is_ever_served(acme, run_jobs):
 
         @rule(pick=PICK, person=people, percent=st.none() | PERCENTS, reason=st.sampled_from(["Why not", ""]))
         def someone_approves(self, pick, person, percent, reason):
-            seen = self.chosen(pick)
+            seen = self.chosen(pick, "candidate")
             if seen and step(person, seen, "approve", percent=percent, reason=reason).status_code == 200:
                 assert person in (acme.admin, acme.reviewer)
                 assert person is acme.admin or (seen["ready"] and seen["risk"] == "low")
@@ -72,7 +79,7 @@ def test_nothing_unapproved_is_ever_served(acme, run_jobs):
 
         @rule(pick=PICK, person=people, percent=PERCENTS, lag=st.sampled_from([0, 0, 1]))
         def someone_activates(self, pick, person, percent, lag):
-            if seen := self.chosen(pick):
+            if seen := self.chosen(pick, "approved", "active"):
                 answer = step(person, seen, "activate", percent=percent, revision=seen["revision"] - lag)
                 if answer.status_code == 200:
                     assert not lag
