@@ -4,7 +4,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from foundation.errors import NotFound
+from foundation.access.denials import log_denial
+from foundation.errors import Forbidden, NotFound
 from memwarden.proxy.errors import error_response
 from memwarden.proxy.exchange import Exchange, begin
 from memwarden.proxy.relay import Relay
@@ -48,6 +49,10 @@ async def _route(request: Request) -> Exchange | Response:
 
 def _begin(request: Request, content: bytes) -> Exchange:
     actor, model = caller_of(request), chat_model()
-    return begin(
-        actor, named_in_headers(request, *Addressed.model_fields), content, default_model=model.model
-    )
+    headers = named_in_headers(request, *Addressed.model_fields)
+    try:
+        return begin(actor, headers, content, default_model=model.model)
+    except Forbidden:
+        ids = {"tenant": actor.tenant_id, "key": actor.key_id, "user": actor.user_id}
+        log_denial("not allowed", method=request.method, route="v1/chat/completions", **ids)
+        raise

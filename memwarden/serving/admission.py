@@ -15,6 +15,7 @@ from starlette.requests import Request
 
 from foundation.access.actors import Actor
 from foundation.access.keys import authenticate
+from foundation.access.rate import TooManyRequests
 from foundation.errors import Invalid, Refusal, TooLarge
 from foundation.spaces.scope import SpaceErased, is_erasure
 
@@ -118,4 +119,6 @@ def sentence_for(refusal: Refusal) -> str:
 
 
 def headers_for(refusal: Refusal) -> dict[str, str]:
+    if isinstance(refusal, TooManyRequests):
+        return {"Retry-After": str(refusal.wait_seconds)}
     return {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(refusal.status, {})
