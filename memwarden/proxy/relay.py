@@ -39,7 +39,7 @@ class Relay:
 
     async def _read(self, model: ModelSettings) -> None:
         async with upstream.ask(model, self._exchange.for_model) as response:
-            self._status = response.status_code
+            self._status = response.status
             self._headers |= upstream.headers_of(response)
             if upstream.is_stream(response):
                 await self._stream(upstream.chunks_of(response))

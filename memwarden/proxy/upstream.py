@@ -2,23 +2,28 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-import httpx2
 import orjson
 
 from foundation.errors import Refusal
 from memwarden.serving.admission import Unavailable
 from prompts_registry.endpoint import ModelError, ModelSettings, model_is_set, model_settings
 
+if TYPE_CHECKING:
+    from aiohttp import ClientResponse, ClientSession
+
 LONGEST_SILENCE_SECONDS = 600
 LONGEST_REPLY_SECONDS = 3600
 LARGEST_REPLY_BYTES = 64 * 2**20
 MOST_OPEN_CALLS = 400
 
+_open_calls = asyncio.Semaphore(MOST_OPEN_CALLS)
 _PASSED_ON = re.compile(r"content-type|retry-after(-ms)?|x-request-id|x-should-retry|x-ratelimit-.*")
 
 
@@ -47,51 +52,60 @@ def chat_model() -> ModelSettings:
 
 
 @cache
-def _client() -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(
-        timeout=httpx2.Timeout(LONGEST_SILENCE_SECONDS, connect=10, pool=1),
-        limits=httpx2.Limits(max_connections=MOST_OPEN_CALLS, max_keepalive_connections=20),
+def _session() -> "ClientSession":
+    """aiohttp parses in C and hands over all that has arrived at once, so a token costs REST little."""
+    import aiohttp  # Slow to import, and many installations never chat.
+
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        timeout=aiohttp.ClientTimeout(LONGEST_REPLY_SECONDS, connect=10, sock_read=LONGEST_SILENCE_SECONDS),
     )
 
 
+@cache
+def _http_proxy(url: str) -> str | None:
+    """aiohttp's own `trust_env` would send credentials from ~/.netrc too."""
+    parts = urlsplit(url)
+    return None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+
+
 @asynccontextmanager
-async def ask(model: ModelSettings, body: dict[str, Any]) -> AsyncIterator[httpx2.Response]:
+async def ask(model: ModelSettings, body: dict[str, Any]) -> AsyncIterator["ClientResponse"]:
+    from aiohttp import ClientError
+
+    if _open_calls.locked():
+        raise Unavailable("Too many chats are open. Try again.")
     headers = {"Content-Type": "application/json"}
     if model.api_key:
         headers["Authorization"] = f"Bearer {model.api_key}"
     url = f"{model.base_url.rstrip('/')}/chat/completions"
-    with _in_our_words():
+    try:
         async with (
-            asyncio.timeout(LONGEST_REPLY_SECONDS),
-            _client().stream("POST", url, content=orjson.dumps(body), headers=headers) as response,
+            _open_calls,
+            _session().post(
+                url, data=orjson.dumps(body), headers=headers, proxy=_http_proxy(url), allow_redirects=False
+            ) as response,
         ):
             yield response
+    except TimeoutError:
+        raise GatewayTimeout("The model did not answer in time.") from None
+    except ClientError:
+        raise BadGateway("The connection to the model failed.") from None
 
 
-async def chunks_of(response: httpx2.Response) -> AsyncIterator[bytes]:
+async def chunks_of(response: "ClientResponse") -> AsyncIterator[bytes]:
     size = 0
-    async for chunk in response.aiter_bytes():
+    async for chunk in response.content.iter_any():
         if (size := size + len(chunk)) > LARGEST_REPLY_BYTES:
             raise BadGateway("The model's reply is too large.")
         yield chunk
 
 
-def headers_of(response: httpx2.Response) -> dict[str, str]:
-    raw = ((name.decode("latin1").lower(), value.decode("latin1")) for name, value in response.headers.raw)
+def headers_of(response: "ClientResponse") -> dict[str, str]:
+    raw = ((name.decode("latin1").lower(), value.decode("latin1")) for name, value in response.raw_headers)
     return {name: value for name, value in raw if _PASSED_ON.fullmatch(name)}
 
 
-def is_stream(response: httpx2.Response) -> bool:
-    return response.is_success and "text/event-stream" in response.headers.get("content-type", "")
-
-
-@contextmanager
-def _in_our_words() -> Iterator[None]:
-    try:
-        yield
-    except httpx2.PoolTimeout:
-        raise Unavailable("Too many chats are open. Try again.") from None
-    except (httpx2.TimeoutException, TimeoutError):
-        raise GatewayTimeout("The model did not answer in time.") from None
-    except httpx2.HTTPError:
-        raise BadGateway("The connection to the model failed.") from None
+def is_stream(response: "ClientResponse") -> bool:
+    return response.status == 200 and response.content_type == "text/event-stream"
