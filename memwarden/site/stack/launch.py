@@ -9,7 +9,7 @@ import click
 from django.urls import get_resolver
 
 from memwarden.site import celery, installation
-from memwarden.site.asgi import DjangoApplication
+from memwarden.site.routing import web_application
 from memwarden.site.stack import database, schema, web, welcome
 from memwarden.site.stack.embedding_model import ModelDownload
 from memwarden.site.stack.postgres import EmbeddedPostgres
@@ -66,7 +66,7 @@ def _start_web(supervisor: Supervisor, listener: web.Listener, *, with_demo: boo
     threads = installation.whole_number("MEMWARDEN_WEB_THREADS", default=4)
     _prepare(supervisor)
     supervisor.run("welcome", greet)
-    application = DjangoApplication(threads=threads)
+    application = web_application(threads=threads)
     for _ in range(processes):
         supervisor.start("web", lambda: web.serve(listener, application))
 

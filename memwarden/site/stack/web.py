@@ -6,9 +6,9 @@ import socket
 from collections.abc import Iterator
 
 import uvicorn
+from starlette.types import ASGIApp
 
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
-from memwarden.site.asgi import DjangoApplication
 from memwarden.site.celery import Waker
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack.supervisor import GRACE_SECONDS
@@ -52,7 +52,7 @@ class Listener:
             ) from None
 
 
-def serve(listener: Listener, application: DjangoApplication) -> None:
+def serve(listener: Listener, application: ASGIApp) -> None:
     Waker()
     with contextlib.suppress(EmbedderUnavailable):
         current_embedder()  # Loaded now, so that no request waits for it.
