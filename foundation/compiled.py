@@ -73,7 +73,7 @@ def run_prepared(sql: str, params: Any) -> list[Any]:
 class CompiledQuery:
     """Gives instances for a plain queryset (no `select_related`, no annotations), rows for `values_list`."""
 
-    def __init__(self, build: Callable[[], models.QuerySet[Any, Any]], *, binary: bool = False) -> None:
+    def __init__(self, build: Callable[[], models.QuerySet[Any, Any]]) -> None:
         self._build = build
 
     @cached_property

@@ -41,10 +41,9 @@ _changed = CompiledQuery(
         .order_by("seq")
         .values_list(*(_CONVERTED.get(name, name) for name in Stored._fields), "seq")[:_PAGE]
     ),
-    binary=True,
 )
 _ids = CompiledQuery(
-    lambda: Passage.including_erased.filter(space=Slot("space")).values_list(_CONVERTED["id"]), binary=True
+    lambda: Passage.including_erased.filter(space=Slot("space")).values_list(_CONVERTED["id"])
 )
 
 

@@ -6,8 +6,11 @@ import sys
 import click
 
 from memwarden.site import installation
+from memwarden.site.backup_command import backup, restore
 from memwarden.site.config_command import config
 from memwarden.site.environment import installation_open, set_up_django
+from memwarden.site.erase_command import audit, erase
+from memwarden.site.export_command import export, load
 from memwarden.site.import_command import import_file
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack import database
@@ -81,8 +84,8 @@ def _join_installation() -> None:
     set_up_django()
 
 
-main.add_command(config)
-main.add_command(import_file)
+for command in (audit, backup, config, erase, export, import_file, load, restore):
+    main.add_command(command)
 
 
 @main.group()

@@ -76,7 +76,9 @@ class EmbeddedPostgres:
     def restart_if_dead(self) -> None:
         if self._server is not None and self._server.poll() is not None:
             click.echo("PostgreSQL stopped unexpectedly; starting it again.", err=True)
-            self._start()
+            # On a full disk it may fail for a while. Requests get 503 until a later try succeeds.
+            with contextlib.suppress(InstallationError):
+                self._start()
 
     def _start(self) -> None:
         with self._cluster_lock() as lock:

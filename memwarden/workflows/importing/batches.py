@@ -86,7 +86,7 @@ def _store(actor: Actor, batch: Batch) -> Counter[str]:
         if isinstance(item, PastMemory):
             write_memory(actor, scope, item.text, said_at=item.created_at)
             counts["memories"] += 1
-        else:
+        elif isinstance(item, PastReview):
             texts = item.model_dump(include={"verdict", "draft", "final", "comment"})
             record_feedback(
                 actor, scope, person=item.actor, role=item.actor_role, given_at=item.created_at, **texts
