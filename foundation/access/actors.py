@@ -37,6 +37,8 @@ class Actor:
     key_id: UUID | None = None
     read_only: bool = False
     trusted_writer: bool = False
+    # The head of the tenant's audit chain when the key was checked, which saves asking for it again.
+    audit_head: str | None = None
 
     @classmethod
     def system(cls) -> "Actor":

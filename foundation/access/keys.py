@@ -31,7 +31,7 @@ _key_by_digest = CompiledQuery(
         )
         .values_list(
             *("id", "tenant", "expires_at", "read_only", "trusted_writer", "user", "role", "member_role"),
-            *("agent", "agent__team", "agent__slug"),
+            *("agent", "agent__team", "agent__slug", "tenant__audit_head"),
         )
     )
 )
@@ -101,8 +101,8 @@ def authenticate(secret: str) -> Actor | None:
             return None
         role = min(Role(key_role), Role(member_role), key=WEAKEST_FIRST.index)
         return Actor(tenant_id, role, user_id, None, key_id, read_only, trusted)
-    agent_id, team_id, slug = of_agent
+    agent_id, team_id, slug, audit_head = of_agent
     agent = Agent.from_db(
         DEFAULT_DB_ALIAS, ["id", "tenant_id", "team_id", "slug"], [agent_id, tenant_id, team_id, slug]
     )
-    return Actor(tenant_id, Role.AGENT, None, agent, key_id, read_only, trusted)
+    return Actor(tenant_id, Role.AGENT, None, agent, key_id, read_only, trusted, audit_head)

@@ -30,10 +30,10 @@ _held_lock = Lock()
 _pinned: ContextVar[dict[Any, Any] | None] = ContextVar("pinned_configuration", default=None)
 
 
-def _current_values() -> dict[Any, Any]:
+def _current_values(head: str | None = None) -> dict[Any, Any]:
     if (pinned := _pinned.get()) is not None:
         return pinned
-    tenant_id, [(head,)] = current_tenant_id(), _head()
+    tenant_id, head = current_tenant_id(), head or _head()[0][0]
     with _held_lock:
         held = _held.get(tenant_id)
         if not held or held[0] != head or len(held[1]) > MOST_VALUES_PER_TENANT:
@@ -42,9 +42,9 @@ def _current_values() -> dict[Any, Any]:
 
 
 @contextmanager
-def configuration_as_of_now() -> Iterator[None]:
-    """Checks for changes once for a whole block, which must make none itself."""
-    token = _pinned.set(_current_values())
+def configuration_as_of_now(head: str | None = None) -> Iterator[None]:
+    """Checks for changes once for a whole block, which must make none itself. `head`: one just read."""
+    token = _pinned.set(_current_values(head))
     try:
         yield
     finally:

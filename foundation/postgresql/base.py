@@ -1,15 +1,23 @@
 """Django's PostgreSQL backend, with a pool that recovers from a restart of the server in one step."""
 
+import select
 from typing import Any
 
 import psycopg
 from django.db.backends.postgresql import base
 
 
+def _is_readable(connection: Any) -> bool:
+    watch = select.poll()
+    watch.register(connection.fileno(), select.POLLIN)
+    return bool(watch.poll(0))
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     def get_new_connection(self, conn_params: Any) -> Any:
         connection, pool = super().get_new_connection(conn_params), self.pool
-        if not pool:
+        # An idle connection has something to read only if the server has closed it or is about to.
+        if not pool or not _is_readable(connection):
             return connection
         try:
             pool.check_connection(connection)

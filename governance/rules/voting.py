@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 
 from django.db.models import Count, Max, Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from governance.feedback.models import ActorRole, Feedback
@@ -12,13 +13,16 @@ from governance.policies.sections.rules import RuleThresholds
 from governance.policies.serving import policy_in_force
 from governance.rules.checks import Check
 from governance.rules.features import Features
-from governance.rules.models import Basis, Evidence, Rule
+from governance.rules.models import Basis, Evidence, Rule, Status
 from governance.rules.reach import Level, Reach, targets_of
 from governance.rules.scoring import Standing, Tally, standing
 
 _BATCH = 500
 # A new check is tried on this much of the latest feedback, while the tenant's changes wait.
 MOST_PAST_FEEDBACK = 5000
+
+# Sent with `rule`, inside the transaction.
+rule_became_ready = Signal()
 
 
 def thresholds_of(rule: Rule) -> RuleThresholds:
@@ -130,6 +134,8 @@ def rescore(rule: Rule) -> None:
         "supported_at": supported_at,
         "scored_at": timezone.now(),
     }
+    if fields["ready"] and not rule.ready and rule.status == Status.CANDIDATE:
+        rule_became_ready.send(Rule, rule=rule)
     Rule.objects.filter(id=rule.id).update(**fields)
     for name, value in fields.items():
         setattr(rule, name, value)

@@ -165,4 +165,5 @@ class Progress(SpaceRecord):
     rebuilding = models.BooleanField(default=False)
 
     class Meta:
+        verbose_name_plural = _("extraction progress")
         constraints = [models.UniqueConstraint(fields=["space"], name="one_progress_per_space")]

@@ -10,6 +10,7 @@ model, or None.
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from typing import Annotated, Any, Generic, TypeVar, get_type_hints
 
@@ -28,6 +29,7 @@ from rest_framework.views import APIView
 from foundation.access.actors import Actor, Role
 from foundation.access.denials import log_denial
 from foundation.access.keys import authenticate
+from foundation.audit.caching import configuration_as_of_now
 from foundation.errors import Forbidden, Invalid
 from foundation.tenants.current import use_tenant
 from memwarden.api import idempotency
@@ -110,7 +112,10 @@ def operation(
         @wraps(handler)
         def respond(view: Endpoint, request: Request, **arguments: Any) -> HttpResponse:
             actor: Any = request.auth
-            with use_tenant(actor.tenant_id):
+            with (
+                use_tenant(actor.tenant_id),
+                nullcontext() if writes else configuration_as_of_now(actor.audit_head),
+            ):
                 (actor.require_write if is_write else actor.require)(roles)
                 if query_model:
                     arguments["query"] = read_query(query_model, request.query_params)

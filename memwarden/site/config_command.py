@@ -1,13 +1,11 @@
 """`memwarden config`."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import BinaryIO
 
 import click
 
-from memwarden.site.environment import installation_open
+from memwarden.site.erase_command import operator_of
 
 
 @click.group()
@@ -15,28 +13,14 @@ def config() -> None:
     """An agent's persona, policy, prompts and bindings as YAML."""
 
 
-@contextmanager
-def _tenant_open(slug: str) -> Iterator[None]:
-    with installation_open():
-        from foundation.tenants.current import use_tenant
-        from foundation.tenants.models import Tenant
-
-        if not (tenant := Tenant.objects.filter(slug=slug).first()):
-            raise click.ClickException(f"There is no tenant {slug}.")
-        with use_tenant(tenant.id):
-            yield
-
-
 @config.command()
 @click.option("--tenant", required=True)
 @click.option("--agent", required=True)
 def export(tenant: str, agent: str) -> None:
     """Print what is live."""
-    with _tenant_open(tenant):
-        from foundation.access.actors import Actor
+    with operator_of(tenant) as operator:
         from memwarden.workflows.configuration import export_configuration
 
-        operator = Actor.system()
         click.echo(export_configuration(operator, operator.agent_named(agent)), nl=False)
 
 
@@ -48,7 +32,7 @@ def export(tenant: str, agent: str) -> None:
 @click.option("--yes", is_flag=True, help="Apply it. Without this, only the differences are shown.")
 def apply(file: BinaryIO, tenant: str, agent: str, user: str, yes: bool) -> None:
     """Show what a file would change, and with --yes change it. Personas and policies become drafts."""
-    with _tenant_open(tenant):
+    with operator_of(tenant):
         from foundation.access.actors import Actor
         from foundation.tenants.models import Membership
         from memwarden.workflows.configuration import apply_configuration, plan_configuration

@@ -139,6 +139,10 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
+ERASURE_LEDGER = Path(
+    os.environ.get("MEMWARDEN_LEDGER") or installation.data_dir() / "erasures.jsonl"
+).expanduser()
+
 _smtp = urlsplit(os.environ.get("MEMWARDEN_SMTP_URL", ""))
 EMAIL_HOST = _smtp.hostname or ""
 EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme not in ("smtps", "smtp+plain")

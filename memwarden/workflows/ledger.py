@@ -7,8 +7,8 @@ from pathlib import Path
 from uuid import UUID
 
 import orjson
+from django.conf import settings
 from django.utils.crypto import salted_hmac
-from django.utils.module_loading import import_string
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from foundation.errors import Invalid
@@ -32,8 +32,7 @@ class Entry(BaseModel):
 
 
 def path() -> Path:
-    data_dir = import_string("memwarden.site.installation.data_dir")
-    return Path(os.environ.get("MEMWARDEN_LEDGER") or data_dir() / "erasures.jsonl").expanduser()
+    return settings.ERASURE_LEDGER
 
 
 def names_hash(tenant: str, agent: str | None = None, subject: Subject | None = None) -> str:

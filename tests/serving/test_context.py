@@ -251,8 +251,8 @@ def test_a_warm_context_makes_a_fixed_number_of_queries(acme, run_jobs, django_a
     api.say("alice", *[f"Hive {number} made honey." for number in range(50)], role="assistant")
     run_jobs()
     ask(api, "honey")
-    # The key, the configuration's head, the spaces, the profile, the hits, the recent outputs and the run.
-    with django_assert_num_queries(7):
+    # The key, the spaces, the profile, the hits, the recent outputs and the run.
+    with django_assert_num_queries(6):
         ask(api, "hives")
 
 

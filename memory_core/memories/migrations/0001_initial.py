@@ -78,6 +78,7 @@ class Migration(migrations.Migration):
                 ('space', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='spaces.space')),
                 ('tenant', foundation.tenants.current.TenantKey(db_index=False, editable=False, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='tenants.tenant')),
             ],
+            options={'verbose_name_plural': 'extraction progress'},
         ),
         migrations.CreateModel(
             name='Source',
