@@ -14,8 +14,8 @@ from foundation.errors import Invalid, NotFound
 from foundation.jobs.queue import enqueue
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, Subject, ensure_space
-from governance.feedback.masking import mask
 from governance.feedback.models import ActorRole, Feedback, Verdict
+from governance.policies.masking import mask
 from governance.policies.serving import policy_in_force
 from governance.runs.models import Outcome, Run
 
@@ -47,7 +47,7 @@ def record_feedback(
     if run and not draft:
         draft = Outcome.objects.filter(run=run).values_list("output", flat=True).first() or ""
     privacy = policy_in_force(about.agent).document.privacy
-    draft, final, comment = (mask(text, privacy) for text in (draft, final, comment))
+    draft, final, comment = (mask(text, privacy).text for text in (draft, final, comment))
     with transaction.atomic():
         feedback = Feedback.objects.create(
             space=_space_for(about, subject, person, role),
@@ -61,7 +61,7 @@ def record_feedback(
             draft=draft,
             final=final,
             comment=comment,
-            tags=[mask(tag, privacy) for tag in dict.fromkeys(tags)],
+            tags=[mask(tag, privacy).text for tag in dict.fromkeys(tags)],
             person_key=_key(person),
             draft_key=_key(draft) if draft.strip() else "",
             created_at=given_at or timezone.now(),

@@ -2,10 +2,7 @@
 
 from typing import NamedTuple
 
-from django.conf import settings
-
-from foundation.tenants.current import current_tenant_id
-from foundation.text.redaction import pseudonymise_emails, pseudonymise_phones, redact_counting
+from governance.policies.masking import mask
 from governance.policies.sections.privacy import Privacy
 from memory_core.gate.authority import accepts_authority, asks_for_authority
 from memory_core.gate.cues import fold
@@ -24,12 +21,7 @@ class Screened(NamedTuple):
 
 
 def screen(text: str, role: str, privacy: Privacy) -> Screened:
-    text, redactions = redact_counting(text)
-    if privacy.pseudonymise_contacts:
-        key = f"{settings.SECRET_KEY}:{current_tenant_id()}".encode()
-        text, emails = pseudonymise_emails(text, key)
-        text, phones = pseudonymise_phones(text, key)
-        redactions += emails + phones
+    text, redactions = mask(text, privacy)
     folded = fold(text)
     is_request = asks_for_authority(folded)
     thread_only = (

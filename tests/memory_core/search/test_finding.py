@@ -158,7 +158,7 @@ def test_a_warm_search_reads_the_spaces_and_the_texts_and_nothing_else(
     acme.bot.api.say("sam", *FACTS)
     run_jobs()
     find("dog")
-    with django_assert_num_queries(4):  # The key and the state of the configuration come first.
+    with django_assert_num_queries(3):  # The key, the spaces and the hits.
         find("cello")
 
 
