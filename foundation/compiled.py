@@ -122,7 +122,7 @@ def insert_all(rows: list[Any]) -> None:
     """`bulk_create` through COPY, which is several times faster."""
     if not rows:
         return
-    connection, (target, values_of) = connections[DEFAULT_DB_ALIAS], _writer(type(rows[0]))
+    connection, (target, values_of) = connections[DEFAULT_DB_ALIAS], _writer(rows[0]._meta.model)
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,

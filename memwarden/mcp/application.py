@@ -8,15 +8,8 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foundation.errors import Forbidden
-from memwarden.serving.admission import (
-    caller_of,
-    check_host,
-    headers_for,
-    is_our_host,
-    refusal_for,
-    sentence_for,
-    with_database,
-)
+from memwarden.serving.admission import caller_of, check_host, is_our_host, with_database
+from memwarden.serving.refusals import headers_for, refusal_for, sentence_for
 
 _JSON_RPC_SERVER_ERROR = -32000
 

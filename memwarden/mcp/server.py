@@ -15,7 +15,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foundation.errors import Forbidden, Invalid
 from memwarden.mcp.tools import INSTRUCTIONS, TOOLS, Concerning, Tool
-from memwarden.serving.admission import named_in_headers, refusal_for, sentence_for
+from memwarden.serving.admission import named_in_headers
+from memwarden.serving.refusals import refusal_for, sentence_for
 
 CallContext = ServerRequestContext[Any, Any]
 

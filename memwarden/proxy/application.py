@@ -11,14 +11,8 @@ from memwarden.proxy.exchange import Exchange, begin
 from memwarden.proxy.relay import Relay
 from memwarden.proxy.request import Addressed
 from memwarden.proxy.upstream import chat_model
-from memwarden.serving.admission import (
-    body_of,
-    caller_of,
-    check_host,
-    named_in_headers,
-    refusal_for,
-    with_database,
-)
+from memwarden.serving.admission import body_of, caller_of, check_host, named_in_headers, with_database
+from memwarden.serving.refusals import refusal_for
 
 
 async def chat_proxy(scope: Scope, receive: Receive, send: Send) -> None:

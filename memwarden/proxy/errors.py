@@ -6,7 +6,7 @@ from starlette.responses import JSONResponse, Response
 
 from foundation.errors import Refusal
 from memwarden.proxy.upstream import NoModel
-from memwarden.serving.admission import headers_for, sentence_for
+from memwarden.serving.refusals import headers_for, sentence_for
 
 _CODES = {401: "invalid_api_key", 403: "permission_denied", 404: "not_found", 413: "request_too_large"}
 

@@ -12,7 +12,8 @@ from memwarden.proxy import upstream
 from memwarden.proxy.errors import error_document, error_response
 from memwarden.proxy.exchange import Exchange, finish
 from memwarden.proxy.replies import Reply, read_stream, read_whole
-from memwarden.serving.admission import refusal_for, with_database
+from memwarden.serving.admission import with_database
+from memwarden.serving.refusals import refusal_for
 from prompts_registry.endpoint import ModelSettings
 
 _LAST_EVENT = re.compile(rb"^data: ?\[DONE\]", re.MULTILINE)

@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import orjson
 
 from foundation.errors import Refusal
-from memwarden.serving.admission import Unavailable
+from memwarden.serving.refusals import Unavailable
 from prompts_registry.endpoint import ModelError, ModelSettings, model_is_set, model_settings
 
 if TYPE_CHECKING:

@@ -2,24 +2,19 @@
 
 import asyncio
 import contextvars
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, close_old_connections
+from django.db import close_old_connections
 from django.http.request import split_domain_port, validate_host
-from pydantic import ValidationError
 from starlette.requests import Request
 
 from foundation.access.actors import Actor
 from foundation.access.keys import authenticate
-from foundation.access.rate import TooManyRequests
-from foundation.errors import Invalid, Refusal, TooLarge
-from foundation.spaces.scope import SpaceErased, is_erasure
-
-logger = logging.getLogger(__name__)
+from foundation.errors import Invalid, TooLarge
+from memwarden.serving.refusals import Unauthorized
 
 MOST_BYTES_FROM_A_STRANGER = 1024 * 1024
 
@@ -27,18 +22,6 @@ T = TypeVar("T")
 
 # Apart from Django's threads, so that a burst of chats does not queue ahead of REST.
 _threads = ThreadPoolExecutor(4, thread_name_prefix="outside-django")
-
-
-class Unauthorized(Refusal):
-    status = 401
-
-
-class Fault(Refusal):
-    status = 500
-
-
-class Unavailable(Refusal):
-    status = 503
 
 
 async def with_database(work: Callable[[], T]) -> T:
@@ -97,28 +80,3 @@ def named_in_headers(request: Request, *fields: str) -> dict[str, str]:
         except UnicodeDecodeError:
             raise Invalid("This is not UTF-8.", field=header) from None
     return named
-
-
-def refusal_for(error: Exception) -> Refusal:
-    match SpaceErased() if is_erasure(error) else error:
-        case Refusal() as refusal:
-            return refusal
-        case ValidationError() as invalid:
-            first = invalid.errors(include_input=False, include_url=False)[0]
-            field = ".".join(map(str, first["loc"])) or "body"
-            return Invalid(first["msg"].removeprefix("Value error, "), field=field)
-        case OperationalError() | InterfaceError():
-            logger.warning("The database failed a request.", exc_info=error)
-            return Unavailable("The database is unavailable. Try again.")
-    logger.error("A request failed.", exc_info=error)
-    return Fault("The request failed because of a fault in Memwarden.")
-
-
-def sentence_for(refusal: Refusal) -> str:
-    return f"{refusal.field}: {refusal.detail}" if refusal.field else refusal.detail
-
-
-def headers_for(refusal: Refusal) -> dict[str, str]:
-    if isinstance(refusal, TooManyRequests):
-        return {"Retry-After": str(refusal.wait_seconds)}
-    return {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(refusal.status, {})

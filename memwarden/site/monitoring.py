@@ -19,10 +19,12 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 
 from foundation.access.denials import log_denial
+from foundation.errors import NotFound
 from foundation.jobs.models import Job
 from foundation.logs import request_id
 from memwarden.api.middleware import Handler
-from memwarden.api.problems import problem
+from memwarden.api.problems import problem_for
+from memwarden.serving.refusals import Unauthorized
 
 # A proxy's id is kept only in a shape that can hold no one's words.
 _GIVEN_ID = re.compile(r"[0-9a-fA-F-]{32,36}")
@@ -100,12 +102,12 @@ class _Backlog:
 def metrics(request: HttpRequest) -> HttpResponse:
     """The figures span all tenants, so no tenant's key opens them."""
     if not settings.METRICS_TOKEN:
-        return problem(404, "Set MEMWARDEN_METRICS_TOKEN to serve metrics.")
+        return problem_for(NotFound("Set MEMWARDEN_METRICS_TOKEN to serve metrics."))
     if not constant_time_compare(
         request.headers.get("Authorization", ""), f"Bearer {settings.METRICS_TOKEN}"
     ):
         log_denial("wrong metrics token")
-        return problem(401, "Send the metrics token as `Authorization: Bearer TOKEN`.")
+        return problem_for(Unauthorized("Send the metrics token as `Authorization: Bearer TOKEN`."))
     from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest, multiprocess
 
     registry = CollectorRegistry()

@@ -8,12 +8,15 @@ from typing import NoReturn
 import click
 from django.urls import get_resolver
 
+from foundation.text.embedder import EmbedderUnavailable, current_embedder
+from foundation.text.tokens import count_tokens
 from memwarden.site import celery, installation
 from memwarden.site.routing import web_application
 from memwarden.site.stack import database, schema, web, welcome
 from memwarden.site.stack.embedding_model import ModelDownload
 from memwarden.site.stack.postgres import EmbeddedPostgres
 from memwarden.site.stack.supervisor import Supervisor
+from memwarden.workflows import reapplying
 
 
 def run_everything(*, host: str, port: int, with_demo: bool) -> NoReturn:
@@ -51,9 +54,17 @@ def run_scheduler() -> NoReturn:
 def _prepare(supervisor: Supervisor) -> None:
     model = ModelDownload(supervisor)
     get_resolver().url_patterns  # noqa: B018 - Imports the whole product once, for every child to share.
-    gc.freeze()  # The collector's marks would otherwise copy those pages into each child.
-    supervisor.run("migration", schema.migrate)
+    supervisor.run("migration", _ready_database)
     model.wait_for_first_attempt()
+    count_tokens("")  # The vocabulary and the model are shared too; neither starts a thread.
+    with contextlib.suppress(EmbedderUnavailable):
+        current_embedder()
+    gc.freeze()  # The collector's marks would otherwise copy those pages into each child.
+
+
+def _ready_database() -> None:
+    schema.migrate()
+    reapplying.reapply_everywhere()  # The database may have been put back to before an erasure.
 
 
 def _start_web(supervisor: Supervisor, listener: web.Listener, *, with_demo: bool) -> None:
