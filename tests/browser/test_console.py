@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from foundation.access.members import add_member
 from foundation.tenants.current import use_tenant
+from foundation.tenants.models import Team
 from memory_core.memories.models import Memory
 from tests.console.test_queue import held
 
@@ -11,6 +12,7 @@ def test_an_admin_connects_a_first_agent(acme, sign_in):
     page.get_by_role("link", name="Add a team").click()
     page.get_by_label("Name").fill("support")
     page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_have_text("The team is added.")
     page.goto("/admin/")
     page.get_by_role("link", name="Add an agent").click()
     page.get_by_label("Name").fill("luna")
@@ -46,10 +48,10 @@ def test_a_form_left_open_is_not_saved_into_the_tenant_switched_to(acme, rival, 
     other_tab.get_by_role("button", name="acme-corp").click()
     expect(other_tab.get_by_title("Switch tenant")).to_contain_text("acme-corp")
     page.get_by_label("Name").fill("sales")
-    with page.expect_response("**/teams/new/") as sent:
-        page.get_by_role("button", name="Add a team").click()
-    assert sent.value.status == 403
-    page.close()
+    page.get_by_role("button", name="Add a team").click()
+    expect(page.get_by_role("heading")).to_have_text("Nothing was saved")
+    assert not Team.across_tenants.exists()
+    assert all("403" in fault for fault in browser_faults)
     browser_faults.clear()
 
 

@@ -1,5 +1,6 @@
 """The agents' and teams' libraries."""
 
+from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
@@ -23,7 +24,7 @@ from memwarden.console.shell.access import actor_of
 from memwarden.console.shell.forms import Form, Narrowing
 from memwarden.console.shell.lists import ReadOnlyList
 from memwarden.console.shell.markup import badge, moment, page_of
-from memwarden.console.shell.pages import Action, ConsoleView, FormPage, Page
+from memwarden.console.shell.pages import Action, ConsoleView, Crumb, FormPage, Page
 
 LIBRARY: Any = reverse_lazy("admin:documents_documentversion_changelist")
 
@@ -96,7 +97,7 @@ class Upload(FormPage):
     title: Any = _("Upload a document")
     submit_label = _("Upload")
     intro = _("A file with the name of one that is already there becomes its next version.")
-    crumbs = [(_("Documents"), LIBRARY)]
+    crumbs: Sequence[Crumb] = [(_("Documents"), LIBRARY)]
     form_class: type[VersionForm] = DocumentForm
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
