@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.db.models.signals import post_save
 
 
 class ProfilesConfig(AppConfig):
@@ -9,5 +8,4 @@ class ProfilesConfig(AppConfig):
         from foundation.tenants.teams import sharing_changed
         from memory_core.profiles import withdrawal
 
-        post_save.connect(withdrawal.on_erasure_saved, sender="workflows.Erasure")
         sharing_changed.connect(withdrawal.on_sharing_changed)

@@ -58,11 +58,10 @@ def _withdraw(profile: Profile, direct: Collection[int], forget: bool) -> None:
         profile.versions.filter(number__in=numbers).update(text="")
 
 
-def on_erasure_saved(instance: Any, created: bool, **_: Any) -> None:
+def withdraw_erased(space_ids: Collection[UUID]) -> None:
     """Empties the teams' profiles that the erased spaces fed, and has them written again."""
-    if created:
-        _withdraw_spaces(Q(space__in=instance.space_ids), _ANY, forget=True)
-        Checkpoint.objects.filter(source__in=instance.space_ids).delete()
+    _withdraw_spaces(Q(space__in=space_ids), _ANY, forget=True)
+    Checkpoint.objects.filter(source__in=space_ids).delete()
 
 
 def on_sharing_changed(team: Team, **_: Any) -> None:

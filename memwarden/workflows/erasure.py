@@ -17,6 +17,7 @@ from foundation.spaces.scope import Subject
 from foundation.tenants.models import Agent
 from governance.rules.erasure import withdraw_space
 from governance.rules.models import Evidence, RuleVersion
+from memory_core.profiles.withdrawal import withdraw_erased
 from memory_core.search import cache
 from memwarden.workflows import ledger
 from memwarden.workflows.holdings import plural_name, space_models, spaces_of, spaces_within_reach
@@ -84,6 +85,7 @@ def order(actor: Actor, erasure: Erasure, locked: Sequence[Space]) -> None:
     for space in locked:
         words_withdrawn.send(Space, space=space, sentences=[])
         cache.drop(space.id)
+    withdraw_erased(erasure.space_ids)
     erasure.save(force_insert=True)
     enqueue("purge", erasure=erasure.id)
     spaces = erasure.space_ids if erasure.extent == Erasure.Extent.SUBJECT else len(locked)

@@ -1,18 +1,15 @@
 """A tenant with some history, made through the same functions as any other."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from foundation.access.keys import issue_key
 from foundation.tenants.models import Tenant
+from memwarden.site.demo import conversations, library, memories, personas, prompts, rules, runs
 from memwarden.site.demo.cast import Demo, gather
 from memwarden.workflows.provisioning import operating
 
 TENANT = "demo"
 EXAMPLE = {"subject": "alice", "query": "What should I order to drink?"}
 
-# Each is a module with `play(demo)`.
-CHAPTERS = ("personas", "conversations", "memories", "prompts", "library", "rules", "runs")
+CHAPTERS = (personas, conversations, memories, prompts, library, rules, runs)
 
 
 def ensure_demo() -> str | None:
@@ -28,7 +25,6 @@ def build_demo(tenant: str) -> Demo:
     with operating(tenant) as operator:
         demo = gather(operator, tenant)
         for chapter in CHAPTERS:
-            if find_spec(f"{__name__}.{chapter}"):
-                import_module(f"{__name__}.{chapter}").play(demo)
-                demo.run_jobs()
+            chapter.play(demo)
+            demo.run_jobs()
     return demo
