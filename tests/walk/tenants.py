@@ -24,7 +24,10 @@ from tests.cast import Cast
 
 ROLES = ("agent", "admin", "reviewer", "auditor")
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-WRITE = re.compile(r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "?+(?!django_session|console_)')
+# Sessions, sign-in attempts and the audit log record a visit; an export, for one, is logged.
+WRITE = re.compile(
+    r'\s*(?:INSERT INTO|UPDATE|DELETE FROM) "?+(?!django_session|console_|audit_|tenants_tenant")'
+)
 TABLES = {
     model._meta.db_table: model
     for model in apps.get_models()

@@ -40,6 +40,7 @@ THINGS = {
     "rule": _("Rule"),
     "subject": _("Subject"),
     "team": _("Team"),
+    "tenant": _("Tenant"),
 }
 STEPS = {
     "activated": pgettext_lazy("audit", "activated"),
