@@ -80,7 +80,12 @@ class Message(SpaceRecord):
                 fields=["thread", "external_id"], condition=~Q(external_id=""), name="one_message_per_id"
             ),
         ]
-        indexes = [models.Index(fields=["thread", "said_at", "position"])]
+        indexes = [
+            models.Index(fields=["thread", "said_at", "position"]),
+            models.Index(
+                fields=["tenant", "created_at"], condition=Q(redactions__gt=0), name="message_redacted"
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.text[:80]

@@ -153,6 +153,7 @@ DEFAULT_FROM_EMAIL = os.environ.get("MEMWARDEN_MAIL_FROM", "memwarden@localhost"
 WEBHOOKS_MAY_BE_PRIVATE = os.environ.get("MEMWARDEN_WEBHOOKS_ALLOW_PRIVATE") == "1"
 
 TIME_ZONE = "UTC"
+LOCALE_PATHS = [_PACKAGE / "console" / "locale"]  # Ahead of the catalogues of installed apps.
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 

@@ -67,12 +67,6 @@ def subject_export(actor: Actor, subject: Subject, *, agent: Agent | None = None
     return lambda: _encoded(parts())
 
 
-def export_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> dict[str, Any]:
-    """The whole export in memory, for a caller that cannot stream."""
-    export: dict[str, Any] = orjson.loads(b"".join(subject_export(actor, subject, agent=agent)()))
-    return export
-
-
 def tenant_export(actor: Actor) -> Export:
     with change(actor, ADMINS | SYSTEM):
         audit(actor, "tenant.exported", Tenant.objects.get(id=actor.tenant_id))

@@ -16,7 +16,7 @@ from foundation.tenants.models import Agent, Tenant
 from governance.policies.serving import policy_in_force
 from memwarden.console.shell.forms import Form
 from memwarden.console.shell.pages import Action, FormPage, Page
-from memwarden.console.subjects.erasures import _in_words
+from memwarden.console.subjects.erasures import counts_in_words
 from memwarden.workflows.erasure import all_spaces, erase_all
 from memwarden.workflows.export import as_download, tenant_export
 from memwarden.workflows.holdings import count_holdings, plural_name
@@ -65,7 +65,7 @@ class EraseAll(FormPage):
         spaces = all_spaces(self.agent)
         counts = {plural_name(model): count for model, count in count_holdings(spaces).items()}
         subjects = spaces.exclude(subject="").values("subject_type", "subject").distinct().count()
-        return {"agent": self.agent, "subjects": subjects, "counts": _in_words(counts)}
+        return {"agent": self.agent, "subjects": subjects, "counts": counts_in_words(counts)}
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         if data["name"] != self.name:

@@ -24,7 +24,7 @@ from memwarden.workflows.holdings import count_holdings, plural_name, space_mode
 from memwarden.workflows.models import Erasure
 
 
-def _in_words(counts: dict[str, int]) -> list[tuple[str, int]]:
+def counts_in_words(counts: dict[str, int]) -> list[tuple[str, int]]:
     """Tables that hold someone's words are named; the bookkeeping around them is one line."""
     named = {
         plural_name(model): capfirst(model._meta.verbose_name_plural)
@@ -48,7 +48,7 @@ class Erase(SubjectPage, FormPage):
     def context(self) -> dict[str, Any]:
         spaces = list(spaces_of(Subject.of(self.space)).select_related("agent", "team"))
         counts = {plural_name(model): count for model, count in count_holdings(spaces).items()}
-        return {"spaces": spaces, "counts": _in_words(counts)}
+        return {"spaces": spaces, "counts": counts_in_words(counts)}
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         erasure = erase_subject(self.actor, Subject.of(self.space))
@@ -102,5 +102,5 @@ class Receipt(Page):
             "erasure": erasure,
             "state": _state(erasure),
             "lag": _lag(erasure),
-            "counts": _in_words(erasure.counts),
+            "counts": counts_in_words(erasure.counts),
         }

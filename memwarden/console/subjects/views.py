@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import orjson
 from django import forms
 from django.contrib.admin import display
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext_lazy as _
 
 from foundation.access.actors import PEOPLE
@@ -25,7 +24,7 @@ from memwarden.console.shell.items import Item
 from memwarden.console.shell.lists import ReadOnlyList
 from memwarden.console.shell.markup import badge
 from memwarden.console.shell.subject_page import SubjectPage
-from memwarden.workflows.export import export_subject
+from memwarden.workflows.export import as_download, subject_export
 from memwarden.workflows.holdings import spaces_of
 
 FEW = 6
@@ -104,9 +103,6 @@ class Search(SubjectPage):
 
 class Export(SubjectPage):
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponseBase:
-        export = export_subject(self.actor, Subject.of(self.space))
-        return HttpResponse(
-            orjson.dumps(export, option=orjson.OPT_INDENT_2),
-            content_type="application/json",
-            headers={"Content-Disposition": f'attachment; filename="subject-{self.space.id}.json"'},
+        return as_download(
+            subject_export(self.actor, Subject.of(self.space)), name=f"subject-{self.space.id}"
         )
