@@ -8,8 +8,6 @@ from typing import NoReturn
 import click
 from django.urls import get_resolver
 
-from foundation.text.embedder import EmbedderUnavailable, current_embedder
-from foundation.text.tokens import count_tokens
 from memwarden.site import celery, installation
 from memwarden.site.routing import web_application
 from memwarden.site.stack import database, schema, web, welcome
@@ -54,12 +52,9 @@ def run_scheduler() -> NoReturn:
 def _prepare(supervisor: Supervisor) -> None:
     model = ModelDownload(supervisor)
     get_resolver().url_patterns  # noqa: B018 - Imports the whole product once, for every child to share.
+    gc.freeze()  # The collector's marks would otherwise copy those pages into each child.
     supervisor.run("migration", _ready_database)
     model.wait_for_first_attempt()
-    count_tokens("")  # The vocabulary and the model are shared too; neither starts a thread.
-    with contextlib.suppress(EmbedderUnavailable):
-        current_embedder()
-    gc.freeze()  # The collector's marks would otherwise copy those pages into each child.
 
 
 def _ready_database() -> None:

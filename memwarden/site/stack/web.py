@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import uvicorn
 from starlette.types import ASGIApp
 
+from foundation.text.embedder import EmbedderUnavailable, current_embedder
 from memwarden.site.celery import Waker
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack.supervisor import GRACE_SECONDS
@@ -53,6 +54,8 @@ class Listener:
 
 def serve(listener: Listener, application: ASGIApp) -> None:
     Waker()
+    with contextlib.suppress(EmbedderUnavailable):
+        current_embedder()  # Loaded now, so that no request waits for it.
     config = uvicorn.Config(
         application,
         loop="uvloop",
