@@ -36,11 +36,6 @@ def judge(document: PolicyDocument, *, text: str = "", action: str = "") -> Judg
     return Judgement(violations, bool(action) and _needs_approval(conduct.actions_needing_approval, action))
 
 
-def touches_forbidden_topic(document: PolicyDocument, text: str) -> bool:
-    topics = document.conduct.forbidden_topics
-    return bool(topics) and any(map(Wording(text).mentions, topics))
-
-
 def _needs_approval(listed: list[str], action: str) -> bool:
     spellings = [Wording(_SEPARATOR.sub(" ", action)), Wording(_in_words(action))]
     return any(

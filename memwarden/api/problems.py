@@ -1,5 +1,6 @@
 """Every error as an RFC 9457 problem document."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse
@@ -28,20 +29,26 @@ class Problem(BaseModel):
 
 
 def problem_for(error: Exception) -> HttpResponse:
+    if isinstance(error, ValidationError):
+        named = field_refusals(error)[:MOST_ERRORS]
+        return _problem(named, sentence_for(named[0]))
     if isinstance(error, APIException):
         refusal = Refusal(str(error.detail))
         refusal.status = error.status_code
     else:
         refusal = refusal_for(error)
-    is_input = isinstance(error, ValidationError)
-    named = field_refusals(error)[:MOST_ERRORS] if isinstance(error, ValidationError) else [refusal]
+    return _problem([refusal], refusal.detail)
+
+
+def _problem(refusals: Sequence[Refusal], detail: str) -> HttpResponse:
+    first = refusals[0]
     document = Problem(
-        title=HTTPStatus(refusal.status).phrase,
-        status=refusal.status,
-        detail=sentence_for(refusal) if is_input else refusal.detail,
-        errors=[FieldError(field=each.field, detail=each.detail) for each in named if each.field],
+        title=HTTPStatus(first.status).phrase,
+        status=first.status,
+        detail=detail,
+        errors=[FieldError(field=each.field, detail=each.detail) for each in refusals if each.field],
     )
-    return HttpResponse(document.model_dump_json(), MEDIA_TYPE, refusal.status, headers=headers_for(refusal))
+    return HttpResponse(document.model_dump_json(), MEDIA_TYPE, first.status, headers=headers_for(first))
 
 
 @csrf_exempt
