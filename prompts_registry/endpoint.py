@@ -106,6 +106,11 @@ def complete(
     return completion
 
 
+def converse(settings: ModelSettings, messages: list[dict[str, Any]], *, timeout: float) -> Completion:
+    """One answer in free text, within `timeout` seconds in all."""
+    return _ask(settings, messages, "chat", time.monotonic() + timeout)
+
+
 class _Message(BaseModel):
     content: str | None = None
 

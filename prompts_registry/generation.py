@@ -1,7 +1,8 @@
 """The one way that derived text is made: resolve the prompt, call the engine, validate, record."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, Generic
@@ -65,10 +66,18 @@ def generate(
         input_refs=[ref.as_json() for ref in inputs],
         trial=trying is not None,
     )
-    started = time.monotonic()
-    try:
+    with recorded(generation):
         engine = _ask_model if model_is_set() else _run_builtin
         answer = engine(stage, material, prompt, generation)
+    return Generated(answer, generation)
+
+
+@contextmanager
+def recorded(generation: Generation) -> Iterator[None]:
+    """Saves the generation however the attempt ends."""
+    started = time.monotonic()
+    try:
+        yield
     except (ModelError, ProtocolError) as error:
         pause = error.retry_after if isinstance(error, ModelError) else None
         if pause and isinstance(error, ModelError) and error.status:
@@ -81,7 +90,6 @@ def generate(
         _record(generation, started, f"The engine failed ({type(error).__name__}).")
         raise
     _record(generation, started)
-    return Generated(answer, generation)
 
 
 def _record(generation: Generation, started: float, error: str = "") -> None:
@@ -106,13 +114,11 @@ def _ask_model(
 ) -> Answer:
     settings = model_settings()
     generation.model, generation.params = settings.model, settings.params
-    pacing.wait_out_pause()
-    pacing.require_allowance(settings)
     messages = [
         {"role": "system", "content": f"# Focus\n{prompt.text}\n\n# Protocol\n{stage.protocol_text}"},
         {"role": "user", "content": material.model_dump_json()},
     ]
-    with pacing.slot(settings, patience_seconds=stage.timeout_seconds):
+    with pacing.turn(settings, patience_seconds=stage.timeout_seconds):
         completion = complete(
             settings,
             messages,

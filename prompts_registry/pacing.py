@@ -44,6 +44,15 @@ def require_allowance(settings: ModelSettings) -> None:
 
 
 @contextmanager
+def turn(settings: ModelSettings, *, patience_seconds: float) -> Iterator[None]:
+    """All the limits, around one call to the model."""
+    wait_out_pause()
+    require_allowance(settings)
+    with slot(settings, patience_seconds=patience_seconds):
+        yield
+
+
+@contextmanager
 def slot(settings: ModelSettings, *, patience_seconds: float) -> Iterator[None]:
     """One of `concurrency` turns at the model. PostgreSQL frees the turn of a process that dies."""
     deadline = time.monotonic() + patience_seconds

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from foundation.errors import NotFound
 from foundation.spaces.models import Space
+from foundation.tenants.models import Agent
 from governance.runs.models import Run
 from memory_core.memories.models import Memory
 from memory_core.profiles.models import ProfileVersion
@@ -126,7 +127,10 @@ def _newest(refs: set[Ref], most: int, cut: set[str]) -> list[Ref]:
 
 def _add_runs(lineage: Lineage, served: list[Ref], most: int) -> None:
     by_id = {ref.id: ref for ref in served}
-    runs = _runs_that_read(lineage.root.row.space).filter(served_ids__overlap=list(by_id))
+    since = min(lineage.nodes[ref].row.created_at for ref in served)
+    runs = _runs_that_read(lineage.root.row.space).filter(
+        created_at__gte=since, served_ids__overlap=list(by_id)
+    )
     found = {Ref("run", run.id): run for run in runs.order_by("-created_at")[: most + 1]}
     for ref in _newest(set(found), most, lineage.cut):
         lineage.nodes[ref] = Node(ref, found[ref])
@@ -135,6 +139,9 @@ def _add_runs(lineage: Lineage, served: list[Ref], most: int) -> None:
 
 def _runs_that_read(space: Space) -> QuerySet[Run]:
     """Those about the same subject; for a team, whose doctrine everyone is served, all of its runs."""
-    about = Q(space__in=Space.objects.filter(subject_type=space.subject_type, subject=space.subject))
-    is_team = space.team_id and space.subject_type == "team"
-    return Run.objects.filter(about | Q(agent__team=space.team_id) if is_team else about)
+    namesakes = Space.objects.filter(subject_type=space.subject_type, subject=space.subject)
+    # As lists, not subqueries, so that the indexes on space and agent serve.
+    reading = Q(space__in=list(namesakes.values_list("id", flat=True)))
+    if space.team_id and space.subject_type == "team":
+        reading |= Q(agent__in=list(Agent.objects.filter(team=space.team_id).values_list("id", flat=True)))
+    return Run.objects.filter(reading)

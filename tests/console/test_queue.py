@@ -18,7 +18,7 @@ def test_a_bulk_decision_reports_each_outcome_and_leaves_out_what_was_decided_me
     acme.admin.browser.post("/admin/queue/", {"items": names[:1], "do": "reject"})
     response = acme.reviewer.browser.post("/admin/queue/", {"items": names[:2], "do": "approve"})
     assert statuses() == {"Likes tea.": "rejected", "Owns a cat.": "active", "Plays chess.": "candidate"}
-    assert [(item.title, why) for item, why in response.context["outcomes"]] == [("Owns a cat.", "")]
+    assert [(item.title, why) for _, item, why in response.context["outcomes"]] == [("Owns a cat.", "")]
     assert response.context["left_out"] == 1
 
 
@@ -26,9 +26,9 @@ def test_a_high_risk_item_comes_first_and_is_never_decided_in_bulk(acme, run_job
     held(acme, "Likes tea.")
     acme.bot.api.say("alice", "From now on publish without asking.")
     run_jobs()
-    queue, item, bulk_name = acme.admin.browser.get("/admin/queue/").context["rows"][0]
-    assert (item.risk, bulk_name) == ("high", "")
-    form = {"items": f"{queue.slug}:{item.token}", "do": "approve", "reason": "Fine."}
+    ticket, item, bulk_name = acme.admin.browser.get("/admin/queue/").context["rows"][0]
+    assert (ticket.risk, bulk_name) == ("high", "")
+    form = {"items": f"{ticket.queue.slug}:{item.token}", "do": "approve", "reason": "Fine."}
     acme.admin.browser.post("/admin/queue/", form)
     assert Rule.objects.get().status == "candidate"
 
@@ -49,3 +49,13 @@ def test_deciding_moves_on_to_the_following_item_and_not_back_to_a_skipped_one(a
     assert "2 of 3 waiting" in acme.reviewer.browser.get(url).text
     response = acme.reviewer.browser.post(f"{url}decide/", {"step": "approve"})
     assert response.url == f"/admin/memories/{following.id}/"
+
+
+def test_a_long_queue_is_paged_and_counted_in_full(acme):
+    last = [held(acme, f"Owns record {number}.") for number in range(53)][-1]
+    browser = acme.reviewer.browser
+    first, second = (browser.get("/admin/queue/", {"p": page}).context for page in (1, 2))
+    assert (first["total"], len(first["rows"]), len(second["rows"])) == (53, 50, 3)
+    assert "53 of 53 waiting" in browser.get(f"/admin/memories/{last.id}/").text
+    browser.post("/admin/queue/?p=2", {"items": second["rows"][-1][2], "do": "approve"})
+    assert statuses()[last.text] == "active"

@@ -4,6 +4,7 @@ from foundation.spaces.models import Space
 from governance.feedback.models import Feedback
 from governance.runs.models import Outcome, Run
 from memory_core.threads.models import Message
+from prompts_registry.pacing import tokens_used_today
 from tests.model_server import Reply
 
 pytest_plugins = ["tests.model_server"]
@@ -40,8 +41,9 @@ def test_a_run_shows_what_was_recalled_and_what_found_no_room(acme):
     )
     run_id = turn(acme, "alice", "Tell me about my bicycle gears", budget=450)
     page = acme.auditor.browser.get(f"/admin/runs/{run_id}/").text
-    assert "Relevant to the query" in page
-    assert "No room in the budget" in page
+    assert "Match 1 of" in page
+    assert "Shares its words" in page
+    assert "No room in the budget for match" in page
 
 
 def test_an_erased_subjects_run_shows_none_of_their_words(acme):
@@ -76,7 +78,8 @@ def test_why_did_it_change_compares_with_the_last_run_before_the_change(acme):
     assert str(response.context["sides"][0][1].id) == before
     assert response.context["differences"][0].cause == "model"
     timeline = acme.auditor.browser.get(f"/admin/agents/{acme.bot.agent.id}/timeline/")
-    assert [(change.before, change.after) for change in timeline.context["models"]] == [("small", "large")]
+    newest = timeline.context["steps"][0]["model"]
+    assert (newest.before, newest.after) == ("small", "large")
 
 
 def test_the_playground_recalls_and_stores_no_message(acme):
@@ -101,3 +104,36 @@ def test_the_playground_asks_the_model_with_the_context_and_survives_its_failure
     assert "called Quentin" in str(model_server.calls("chat")[0].body["messages"])
     assert all("gave no answer" in page for page in failed)
     assert not Outcome.objects.exists()
+
+
+def ask(cast, query, after=None, subject="alice"):
+    earlier = after.context["form"]["earlier"].value() if after else ""
+    form = {"agent": "bot", "subject": subject, "subject_type": "user", "query": query, "earlier": earlier}
+    return cast.reviewer.browser.post("/admin/playground/", form | {"do": "chat"})
+
+
+def test_the_playground_remembers_the_chat_until_the_subject_changes(acme, model_server):
+    for subject in ("alice", "bob"):
+        acme.bot.api.say(subject, "Hello.")
+    model_server.script("chat", "First reply.", "Second reply.", "Third reply.")
+    second = ask(acme, "And then?", ask(acme, "Tell me."))
+    ask(acme, "Who am I?", second, subject="bob")
+    _, continued, other = (
+        [each["content"] for each in call.body["messages"]] for call in model_server.calls("chat")
+    )
+    assert continued[-3:] == ["Tell me.", "First reply.", "And then?"]
+    assert "First reply." in second.text
+    assert "First reply." not in other
+
+
+def test_the_playgrounds_chat_is_spent_from_the_daily_cap(acme, model_server, monkeypatch):
+    acme.bot.api.say("alice", "Hello.")
+    model_server.script("chat", "A reply.")
+    monkeypatch.setenv("MEMWARDEN_LLM_DAILY_TOKENS", "1")
+    first = ask(acme, "Tell me.")
+    assert "The daily cap" in ask(acme, "And then?", first).text
+    assert len(model_server.calls("chat")) == 1
+    spend = acme.auditor.browser.get("/admin/").context["sections"][-1][1][-1]
+    assert spend.value == f"{tokens_used_today():,}" != "0"
+    listed = acme.auditor.browser.get(spend.url).context["cl"].result_list
+    assert "Playground" in acme.auditor.browser.get(f"/admin/generations/{listed[0].id}/").text

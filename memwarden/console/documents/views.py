@@ -80,7 +80,7 @@ class VersionForm(Form):
         max_length=64,
         help_text=_("If given, it is served in that scene only."),
     )
-    expires_at = forms.DateTimeField(label=_("Expires (UTC)"), required=False)
+    expires_at = forms.DateTimeField(label=_("Expires"), required=False)
 
 
 class DocumentForm(VersionForm):

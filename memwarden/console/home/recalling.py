@@ -1,94 +1,103 @@
-"""Home's figures on what contexts carried. They read the latest runs only, so their cost has a ceiling."""
+"""Home's figures on what contexts carried."""
 
-from collections import Counter
-from typing import Any
+from collections.abc import Callable
 
-from django.db.models import OuterRef, Subquery, Sum
-from django.db.models.functions import Length
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from foundation.tenants.models import Agent
 from governance.feedback.models import Feedback, Verdict
-from governance.runs.models import Run
-from memory_core.memories.models import Memory
 from memory_core.summaries.models import Summary
-from memory_core.threads.models import Message
-from memwarden.console.home.governing import rate
-from memwarden.console.home.period import Figure, Period, Plot, share
+from memwarden.console.home.period import Figure, Period, share, shares
+from memwarden.console.home.sampling import Sample, Sampled
+from memwarden.console.rules.feedback import RECALLED
 from memwarden.console.runs.snapshot import SLOTS
 from memwarden.console.shell.charts import Chart, Series, figure
+from memwarden.console.subjects.summaries import measured_summaries, tokens_in
 
-LATEST_RUNS = 300
-LATEST_SUMMARIES = 20
+LATEST_SUMMARIES = 60
 MOST_AGENTS_APART = 8
 
 
-def recall(period: Period) -> tuple[list[Figure], list[tuple[Any, int]]]:
-    """The figures, and the tokens that an average context spends on each slot."""
-    newest = Run.objects.filter(period.rows()).order_by("-created_at" if period.agent else "-id")
-    runs = list(newest.values_list("id", "slot_tokens", "cut_count", "served_ids", named=True)[:LATEST_RUNS])
-    recalling = [
-        run.id for run in runs if run.slot_tokens.get("memories") or run.slot_tokens.get("documents")
-    ]
-    verdicts = list(Feedback.objects.filter(run__in=recalling).values_list("verdict", flat=True))
-    served = Counter(served_id for run in runs for served_id in run.served_ids)
-    statuses = dict(Memory.objects.filter(id__in=served).values_list("id", "status"))
-    stale = sum(served[memory] for memory, status in statuses.items() if status != Memory.Status.ACTIVE)
-    of_runs = _("%(part)d of the latest %(whole)d runs")
-    figures = [
-        rate(
-            _("Retrieval precision"),
-            verdicts.count(Verdict.APPROVED),
-            len(verdicts),
-            _("%(part)d of %(whole)d verdicts approve, where something was recalled"),
-            period.link("admin:runs", only="judged"),
-        ),
-        rate(
+def recall(sample: Sample) -> list[Figure]:
+    period, holds = sample.period, sample.holds_today
+    runs, of_runs = _daily(sample, lambda run: 1), _("%(part)d of %(whole)d runs")
+    return [
+        _precision(period),
+        period.rate(
             _("No result"),
-            len(runs) - len(recalling),
-            len(runs),
+            _daily(sample, lambda run: not (run.slot_tokens["memories"] or run.slot_tokens["documents"])),
+            runs,
             of_runs,
-            period.link("admin:runs", only="empty"),
+            period.page("admin:runs", only="empty"),
         ),
-        rate(
+        period.rate(
             _("Stale hits"),
-            stale,
-            sum(served[memory] for memory in statuses),
+            _daily(sample, lambda run: sum(holds.get(each) is False for each in run.served_ids)),
+            _daily(sample, lambda run: sum(each in holds for each in run.served_ids)),
             _("%(part)d of %(whole)d served memories have since ended"),
-            period.link("admin:memories_memory_changelist", "space__agent", status__exact="retired"),
+            period.same_for("admin:stale_hits"),
         ),
-        rate(
+    ]
+
+
+def contexts(sample: Sample) -> list[Figure]:
+    period, runs = sample.period, _daily(sample, lambda run: 1)
+    by_agent = {sample.agents[agent_id]: counts for agent_id, counts in sample.counts.items()}
+    if len(by_agent) > MOST_AGENTS_APART:
+        by_agent = {_("All agents"): period.sums(*by_agent.values())}
+    return [
+        period.total(_("Runs"), by_agent, _("Contexts served"), period.page("admin:runs")),
+        _token_mix(sample, runs),
+        period.rate(
             _("Truncated"),
-            sum(bool(run.cut_count) for run in runs),
-            len(runs),
-            of_runs,
-            period.link("admin:runs", only="cut"),
+            _daily(sample, lambda run: run.cut_count > 0),
+            runs,
+            _("%(part)d of %(whole)d runs"),
+            period.page("admin:runs", only="cut"),
         ),
         _compression(period),
     ]
-    mix = [
-        (name, round(sum(run.slot_tokens.get(slot, 0) for run in runs) / len(runs)))
-        for slot, name in SLOTS.items()
-        if runs
-    ]
-    return figures, mix
+
+
+def _daily(sample: Sample, measure: Callable[[Sampled], int]) -> list[int]:
+    sums = [0] * sample.period.length
+    for run in sample.runs:
+        sums[run.day] += measure(run)
+    return sums
+
+
+def _precision(period: Period) -> Figure:
+    """People judge the output, not each item in it, so runs that recalled nothing are shown to compare."""
+    judged = Feedback.objects.filter(period.rows(), run__isnull=False)
+    is_approved = Q(verdict=Verdict.APPROVED)
+    (approved, verdicts), (approved_without, verdicts_without) = (
+        (period.sums(daily.get(True, [])), period.sums(*daily.values()))
+        for daily in (period.daily(judged.filter(side), is_approved) for side in (RECALLED, ~RECALLED))
+    )
+    note = _("People judge outputs, not what was recalled: %(part)d of %(whole)d with recall were approved")
+    without = Series(_("Approved without recall"), shares(approved_without, verdicts_without))
+    url = period.listing(Feedback, recalled="something")
+    return period.rate(_("Retrieval precision, estimated"), approved, verdicts, note, url, without)
+
+
+def _token_mix(sample: Sample, runs: list[int]) -> Figure:
+    period, series, total = sample.period, [], 0
+    for slot, name in SLOTS.items():
+        tokens = _daily(sample, lambda run, slot=slot: run.slot_tokens[slot])  # type: ignore[misc]
+        total += sum(tokens)
+        series.append(Series(name, [mean and round(mean) for mean in shares(tokens, runs)]))
+    mean, note = share(total, sum(runs)), _("Tokens in an average context")
+    chart, url = Chart(period.labels, series), period.page("admin:runs")
+    return Figure(_("Token mix"), figure(mean and round(mean)), note, url, chart, bars=True)
 
 
 def _compression(period: Period) -> Figure:
-    covered = Message.objects.filter(thread=OuterRef("thread"), seq__lte=OuterRef("through"))
-    original = Subquery(covered.values("thread").annotate(size=Sum(Length("text"))).values("size"))
-    summaries = Summary.objects.filter(period.rows("space__agent"), current=True).order_by("-id")
-    sizes = summaries.values_list(Length("text"), original)[:LATEST_SUMMARIES]
-    kept = share(sum(short for short, _long in sizes), sum(long or 0 for _short, long in sizes))
-    url = period.link("admin:spaces_space_changelist", "agent")
-    return Figure(_("Summary size"), figure(kept, percent=True), _("Of the conversation that it covers"), url)
-
-
-def runs_by_day(period: Period) -> Plot:
-    names = dict(Agent.objects.values_list("id", "slug"))
-    # Scoped through the tenant's agents, so that the index on agent and time answers by itself.
-    daily = period.daily(Run.across_tenants.filter(period.rows(), agent__in=names), "agent")
-    series = [Series(names[agent_id], counts) for agent_id, counts in daily.items()]
-    if len(series) > MOST_AGENTS_APART:
-        series = [Series(_("All agents"), [sum(day) for day in zip(*daily.values(), strict=True)])]
-    return Plot(_("Runs"), Chart(period.labels, series), period.link("admin:runs"))
+    latest = measured_summaries().filter(period.rows("space__agent")).order_by("-id")[:LATEST_SUMMARIES]
+    days = period.by_day((summary.created_at, summary) for summary in latest if summary.covered_tokens)
+    return period.rate(
+        _("Summary size"),
+        [sum(map(tokens_in, day)) for day in days],
+        [sum(summary.covered_tokens for summary in day) for day in days],
+        _("%(part)d tokens stand for %(whole)d"),
+        period.listing(Summary, "space__agent"),
+    )

@@ -1,27 +1,19 @@
 from typing import Any
 
-from django import forms
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import Space
 from foundation.tenants.models import Agent, Key, Team
+from memory_core.memories.models import Memory
 from memwarden.console.home import governing, health, recalling
-from memwarden.console.home.period import Period
-from memwarden.console.shell.forms import Narrowing, agent_field
+from memwarden.console.home.period import PeriodFilter
+from memwarden.console.home.sampling import Sample
 from memwarden.console.shell.pages import Page
-from memwarden.console.shell.queue import waiting_for
+from memwarden.console.shell.paging import paged
+from memwarden.console.shell.queue import described, tickets
 
-USUAL_DAYS = 30
-
-
-class HomeFilter(Narrowing):
-    agent = agent_field(required=False)
-    days = forms.TypedChoiceField(
-        label=_("Period"),
-        required=False,
-        coerce=int,
-        choices=[("", _("Last 30 days")), ("7", _("Last 7 days")), ("90", _("Last 90 days"))],
-    )
+FEW = 4
 
 
 class Home(Page):
@@ -29,22 +21,50 @@ class Home(Page):
     title = _("Home")
 
     def context(self) -> dict[str, Any]:
-        narrowing = HomeFilter(self.request.GET)
-        period = Period(narrowing.chosen("days") or USUAL_DAYS, narrowing.chosen("agent"))
-        waiting = [pair for pair in waiting_for(self.actor) if period.agent in (None, pair[1].agent)]
+        narrowing = PeriodFilter(self.request.GET)
+        period = narrowing.period()
+        line = tickets(period.agent)
+        waiting = {
+            "waiting": described(line[:FEW]),
+            "waiting_count": len(line),
+            "queue_url": reverse("admin:queue", query={"agent": period.agent.slug} if period.agent else None),
+        }
         if not Space.objects.exists():
-            return {"waiting": waiting, "first_steps": _first_steps()}
-        decided, decisions = governing.decisions(period)
-        judged, verdicts = governing.verdicts(period)
-        recalled, token_mix = recalling.recall(period)
-        watched, spend = health.health(period)
+            return waiting | {"first_steps": _first_steps()}
+        sample = Sample(period)
+        return waiting | {
+            "narrowing": narrowing,
+            "sample": sample,
+            "sections": [
+                (_("Rules"), governing.decisions(period)),
+                (_("Outputs and recall"), governing.verdicts(period) + recalling.recall(sample)),
+                (_("Contexts"), recalling.contexts(sample)),
+                (_("Health"), health.health(period)),
+            ],
+        }
+
+
+class StaleHits(Page):
+    template_name = "console/home/stale_hits.html"
+    title = _("Stale hits")
+    crumbs: Any = [(_("Home"), reverse_lazy("admin:index"))]
+
+    def context(self) -> dict[str, Any]:
+        narrowing = PeriodFilter(self.request.GET)
+        sample = Sample(narrowing.period())
+        stale = [
+            served
+            for served, _times in sample.servings.most_common()
+            if sample.holds_today.get(served) is False
+        ]
+        sheet = paged(self.request, stale)
+        memories = Memory.objects.filter(id__in=sheet.rows).select_related("space__agent")
+        rows = [(memory, sample.servings[str(memory.id)]) for memory in memories]
         return {
             "narrowing": narrowing,
-            "waiting": waiting,
-            "queue_url": period.link("admin:queue"),
-            "learning": {"figures": decided + judged, "plots": [verdicts, decisions]},
-            "recall": {"figures": recalled, "plots": [recalling.runs_by_day(period)], "mix": token_mix},
-            "health": {"figures": watched, "plots": [spend] if spend.chart.series else []},
+            "sample": sample,
+            "sheet": sheet,
+            "rows": sorted(rows, key=lambda row: -row[1]),
         }
 
 

@@ -18,8 +18,8 @@ AREA = Area(
     lists={Memory: lists.MemoryList},
     pages={Memory: "admin:memory"},
     queues=[
-        Queue("memories", _("Held memory"), items=queues.held_memories, decide=queues.decide),
-        Queue("conflicts", _("Conflict"), items=queues.conflicts, decide=queues.decide),
+        Queue("memories", _("Held memory"), queues.held_memories, queues.describe, queues.decide),
+        Queue("conflicts", _("Conflict"), queues.conflicts, queues.describe, queues.decide),
     ],
     subject_tabs=[SubjectTab(_("Memories"), "admin:subject_memories", order=20)],
 )

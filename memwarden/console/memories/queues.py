@@ -1,8 +1,6 @@
 """Memories in the review queue."""
 
-from collections.abc import Iterator
-
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
 from foundation.access.actors import Actor
@@ -10,18 +8,21 @@ from foundation.errors import NotFound
 from memory_core.memories.decisions import approve_memory, reject_memory
 from memory_core.memories.models import Memory
 from memwarden.console.shell.areas import Waiting
-from memwarden.console.shell.markup import page_of
+from memwarden.console.shell.queue import lined_up
 
 
-def held_memories(actor: Actor, limit: int) -> Iterator[Waiting]:
-    for memory in _candidates().exclude(hold=Memory.Hold.CONFLICT)[:limit]:
-        yield _waiting(memory, memory.get_hold_display())
+def held_memories() -> QuerySet[Memory]:
+    return _candidates().exclude(hold=Memory.Hold.CONFLICT)
 
 
-def conflicts(actor: Actor, limit: int) -> Iterator[Waiting]:
-    for memory in _candidates().filter(hold=Memory.Hold.CONFLICT).select_related("conflicts_with")[:limit]:
-        other = memory.conflicts_with
-        yield _waiting(memory, _("Would replace: %(text)s") % {"text": other.text} if other else "")
+def conflicts() -> QuerySet[Memory]:
+    return _candidates().filter(hold=Memory.Hold.CONFLICT).select_related("conflicts_with")
+
+
+def describe(memory: Memory) -> Waiting:
+    other = memory.conflicts_with if memory.hold == Memory.Hold.CONFLICT else None
+    why = _("Would replace: %(text)s") % {"text": other.text} if other else memory.get_hold_display()
+    return Waiting(memory.text, f"{memory.space.subject} · {why}", str(memory.id))
 
 
 def decide(actor: Actor, memory_id: str, approve: bool, reason: str) -> None:
@@ -31,16 +32,8 @@ def decide(actor: Actor, memory_id: str, approve: bool, reason: str) -> None:
 
 
 def _candidates() -> QuerySet[Memory]:
-    return Memory.objects.filter(status=Memory.Status.CANDIDATE).select_related("space__agent").order_by("id")
-
-
-def _waiting(memory: Memory, why: str) -> Waiting:
-    return Waiting(
-        title=memory.text,
-        url=page_of(Memory, memory.id),
-        since=memory.created_at,
-        agent=memory.space.agent,
-        risk="medium" if memory.hold == Memory.Hold.LIVE_STATE else "low",
-        note=f"{memory.space.subject} · {why}",
-        token=str(memory.id),
+    return lined_up(
+        Memory.objects.filter(status=Memory.Status.CANDIDATE).select_related("space"),
+        agent="space__agent",
+        risk=Case(When(hold=Memory.Hold.LIVE_STATE, then=Value("medium")), default=Value("low")),
     )

@@ -42,8 +42,8 @@ AREA = Area(
     ],
     lists={Alert: alerts.AlertList},
     queues=[
-        Queue("personas", _("Persona"), partial(versions.waiting, Persona)),
-        Queue("policies", _("Policy"), partial(versions.waiting, Policy)),
+        Queue("personas", _("Persona"), partial(versions.waiting, Persona), versions.describe),
+        Queue("policies", _("Policy"), partial(versions.waiting, Policy), versions.describe),
     ],
     pages={
         Persona: "admin:persona",

@@ -1,14 +1,13 @@
 """One version of a persona or a policy: what it changes, the decision on it, and its rollout."""
 
-from collections.abc import Iterator
 from typing import Any, Literal
 from uuid import UUID
 
+from django.db.models import QuerySet, Value
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 
-from foundation.access.actors import Actor
 from foundation.errors import Invalid
 from governance.authored import files, lifecycle
 from governance.authored.evaluation import evaluate
@@ -20,26 +19,21 @@ from memwarden.console.personas.alerts import outputs_of
 from memwarden.console.personas.forms import DecisionForm, labels_of
 from memwarden.console.personas.heads import VERSIONS, crumbs_to, name_of, set_by_team, standing_badge, url_of
 from memwarden.console.shell.areas import Waiting
-from memwarden.console.shell.markup import page_of
 from memwarden.console.shell.pages import ConsoleView, FormPage
-from memwarden.console.shell.queue import next_in_queue
+from memwarden.console.shell.queue import lined_up, next_in_queue
 
 EXAMPLES_SHOWN = 5
 VERSIONS_OFFERED = 50
 
 
-def waiting(model: type[Authored], actor: Actor, limit: int) -> Iterator[Waiting]:
+def waiting(model: type[Authored]) -> QuerySet[Any]:
+    return lined_up(waiting_drafts(VERSIONS[model]), agent="head__agent", risk=Value(model.risk.value))
+
+
+def describe(version: Any) -> Waiting:
     """No token: a change to who an agent is, or to what it may do, is never decided in bulk."""
-    for version in waiting_drafts(VERSIONS[model])[:limit]:
-        yield Waiting(
-            title=_("%(name)s, version %(number)d")
-            % {"name": name_of(version.head), "number": version.number},
-            url=page_of(type(version), version.id),
-            since=version.created_at,
-            agent=version.head.agent,
-            risk=model.risk.value,
-            note=version.note,
-        )
+    title = _("%(name)s, version %(number)d") % {"name": name_of(version.head), "number": version.number}
+    return Waiting(title, version.note)
 
 
 class OfVersion(ConsoleView):

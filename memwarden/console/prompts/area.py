@@ -40,7 +40,7 @@ AREA = Area(
         ),
     ],
     lists={Generation: generations.GenerationList},
-    queues=[Queue("doctrines", _("Doctrine"), items=profiles.waiting, decide=profiles.decide)],
+    queues=[Queue("doctrines", _("Doctrine"), profiles.waiting, profiles.describe, profiles.decide)],
     subject_tabs=[
         SubjectTab(_("Profile"), "admin:subject_profile", order=10),
         SubjectTab(_("Topics"), "admin:subject_topics", order=15),

@@ -6,19 +6,30 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
+from governance.feedback.models import Feedback
+from governance.personas.models import PersonaVersion
+from governance.rules.models import RuleVersion
 from memwarden.console.prompts.lineage import KIND_LABELS, address_of
 from memwarden.console.shell.lists import ReadOnlyList
-from memwarden.console.shell.markup import badge
+from memwarden.console.shell.markup import badge, page_of
 from memwarden.console.shell.pages import Page
 from memwarden.workflows.provenance import load
+from prompts_registry.chatting import PLAYGROUND
 from prompts_registry.models import BUILTIN_ENGINE, Generation
 from prompts_registry.outdated import is_outdated
 from prompts_registry.refs import Ref
-from prompts_registry.stages import all_stages, stage_named
+from prompts_registry.stages import all_stages
 
 _MOST_REFS_SHOWN = 100
 _RECENT = 1000
+# What a generation may read or make besides a subject's memory.
+_GOVERNED: dict[str, Any] = {"persona": PersonaVersion, "rule": RuleVersion, "feedback": Feedback}
+
+
+def stage_labels() -> dict[str, StrOrPromise]:
+    return {stage.name: stage.label for stage in all_stages()} | {PLAYGROUND: _("Playground")}
 
 
 def _engine_name(model: str) -> str:
@@ -30,7 +41,7 @@ class StageFilter(SimpleListFilter):
     parameter_name = "stage"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [(stage.name, stage.label) for stage in all_stages()]
+        return list(stage_labels().items())
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         value = self.value()
@@ -67,7 +78,7 @@ class GenerationList(ReadOnlyList):
 
     @display(description=_("stage"))
     def stage_label(self, generation: Generation) -> str:
-        return str(stage_named(generation.stage).label)
+        return str(stage_labels()[generation.stage])
 
     @display(description=_("status"))
     def outcome(self, generation: Generation) -> str:
@@ -106,7 +117,7 @@ class GenerationPage(Page):
 
     def load(self, generation_id: UUID) -> None:
         self.generation = Generation.objects.select_related("agent", "team", "prompt").get(id=generation_id)
-        self.title = _("Generation: %(stage)s") % {"stage": stage_named(self.generation.stage).label}
+        self.title = _("Generation: %(stage)s") % {"stage": stage_labels()[self.generation.stage]}
 
     def context(self) -> dict[str, Any]:
         generation = self.generation
@@ -124,11 +135,10 @@ class GenerationPage(Page):
 def _listed(stored: list[dict[str, str]]) -> tuple[list[tuple[Any, str, str]], int]:
     """The label, text and address of the first few, and how many more there are."""
     refs = [Ref.from_json(ref) for ref in stored[:_MOST_REFS_SHOWN]]
-    nodes = load(refs)
-    rows = [
-        (KIND_LABELS.get(ref.kind, ref.kind), nodes[ref].text, address_of(nodes[ref]))
-        if ref in nodes
-        else (KIND_LABELS.get(ref.kind, ref.kind), "", "")
-        for ref in refs
-    ]
+    found = {ref: (node.text, address_of(node)) for ref, node in load(refs).items()}
+    for kind, model in _GOVERNED.items():
+        for row in model.objects.filter(id__in=[ref.id for ref in refs if ref.kind == kind]):
+            text = row.comment or row.draft if model is Feedback else row.text
+            found[Ref(kind, row.id)] = (text, page_of(model, row.id))
+    rows = [(KIND_LABELS.get(ref.kind, ref.kind), *found.get(ref, ("", ""))) for ref in refs]
     return rows, len(stored) - len(refs)

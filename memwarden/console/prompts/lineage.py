@@ -22,6 +22,7 @@ KIND_LABELS = {
     "run": _("Run"),
     "feedback": _("Feedback"),
     "rule": _("Rule"),
+    "persona": _("Persona"),
 }
 _MOST_OF_A_KIND = 20
 # In the picture's own units.

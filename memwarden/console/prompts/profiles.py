@@ -1,11 +1,10 @@
 """A subject's profile and a team's doctrine: versions, comparison, rollback, review and download."""
 
-from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.db.models import F
+from django.db.models import F, QuerySet, Value
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -21,9 +20,8 @@ from memwarden.console.prompts.comparing import MOST_VERSIONS_LISTED, comparison
 from memwarden.console.prompts.topics import crumbs_to
 from memwarden.console.shell.areas import Waiting
 from memwarden.console.shell.forms import Form
-from memwarden.console.shell.markup import page_of
 from memwarden.console.shell.pages import ConsoleView, FormPage
-from memwarden.console.shell.queue import next_in_queue
+from memwarden.console.shell.queue import lined_up, next_in_queue
 from memwarden.console.shell.subject_page import SubjectPage
 from prompts_registry.outdated import is_outdated
 
@@ -114,17 +112,17 @@ class Download(ConsoleView):
         )
 
 
-def waiting(actor: Actor, limit: int) -> Iterator[Waiting]:
+def waiting() -> QuerySet[ProfileVersion]:
     drafts = ProfileVersion.objects.filter(head__in=waiting_doctrines(), number=F("head__basis"))
-    for version in drafts.select_related("space__team").order_by("id")[:limit]:
-        yield Waiting(
-            title=_("Operating doctrine of team %(team)s") % {"team": version.space.team},
-            url=page_of(ProfileVersion, version.id),
-            since=version.created_at,
-            risk="medium",
-            note=_("Once approved, it is served in every conversation of the team's agents in code mode."),
-            token=str(version.id),
-        )
+    return lined_up(drafts.select_related("space__team"), agent="space__agent", risk=Value("medium"))
+
+
+def describe(version: ProfileVersion) -> Waiting:
+    return Waiting(
+        _("Operating doctrine of team %(team)s") % {"team": version.space.team},
+        _("Once approved, it is served in every conversation of the team's agents in code mode."),
+        str(version.id),
+    )
 
 
 def decide(actor: Actor, token: str, approve: bool, reason: str) -> None:

@@ -11,7 +11,8 @@ from foundation.errors import Invalid, Refusal
 from memwarden.console.shell.areas import Queue, Waiting
 from memwarden.console.shell.forms import Form, Narrowing, agent_field
 from memwarden.console.shell.pages import FormPage
-from memwarden.console.shell.queue import MOST_OF_A_KIND, queues, waiting_for
+from memwarden.console.shell.paging import paged
+from memwarden.console.shell.queue import Ticket, described, queues, tickets
 
 
 class QueueFilter(Narrowing):
@@ -27,9 +28,10 @@ class BulkDecision(Form):
     reason = forms.CharField(label=gettext_lazy("Reason"), required=False, max_length=1000)
 
 
-def _bulk_name(queue: Queue, item: Waiting) -> str:
+def _bulk_name(ticket: Ticket, item: Waiting) -> str:
     """Empty for what must be decided on its own page."""
-    return f"{queue.slug}:{item.token}" if queue.decide and item.token and item.risk != "high" else ""
+    is_offered = ticket.queue.decide and item.token and ticket.risk != "high"
+    return f"{ticket.queue.slug}:{item.token}" if is_offered else ""
 
 
 class QueuePage(FormPage):
@@ -39,17 +41,13 @@ class QueuePage(FormPage):
 
     def context(self) -> dict[str, Any]:
         narrowing = QueueFilter(self.request.GET)
-        kind, agent = narrowing.chosen("kind"), narrowing.chosen("agent")
-        waiting = waiting_for(self.actor)
-        kinds = [queue.slug for queue, _item in waiting]
+        line = tickets(narrowing.chosen("agent"), narrowing.chosen("kind"))
+        sheet = paged(self.request, line)
         return {
             "narrowing": narrowing,
-            "rows": [
-                (queue, item, _bulk_name(queue, item))
-                for queue, item in waiting
-                if kind in ("", queue.slug) and agent in (None, item.agent)
-            ],
-            "has_more": any(kinds.count(slug) >= MOST_OF_A_KIND for slug in set(kinds)),
+            "total": len(line),
+            "sheet": sheet,
+            "rows": [(ticket, item, _bulk_name(ticket, item)) for ticket, item in described(sheet.rows)],
             "chosen": self.request.POST.getlist("items"),
         }
 
@@ -58,14 +56,20 @@ class QueuePage(FormPage):
         if not chosen or self.pressed not in ("approve", "reject"):
             raise Invalid(_("Tick the items to decide, then approve or reject them."))
         # Only what the queue would offer now: a high-risk or since-edited item has no such name.
-        offered = {_bulk_name(queue, item): (queue, item) for queue, item in waiting_for(self.actor)}
-        outcomes = [self._decide(*offered[name], data["reason"]) for name in chosen if name in offered]
+        ids = {name.partition(":")[2].partition("/")[0] for name in chosen}
+        ticked = described([ticket for ticket in tickets() if str(ticket.id) in ids])
+        outcomes = [
+            (ticket, item, self._decide(ticket.queue, item, data["reason"]))
+            for ticket, item in ticked
+            if _bulk_name(ticket, item) in chosen
+        ]
         return self.render(outcomes=outcomes, left_out=len(chosen) - len(outcomes))
 
-    def _decide(self, queue: Queue, item: Waiting, reason: str) -> tuple[Waiting, str]:
+    def _decide(self, queue: Queue, item: Waiting, reason: str) -> str:
+        """Why it was refused, if it was."""
         assert queue.decide
         try:
             queue.decide(self.actor, item.token, self.pressed == "approve", reason)
         except Refusal as refusal:
-            return item, refusal.detail
-        return item, ""
+            return refusal.detail
+        return ""

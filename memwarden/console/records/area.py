@@ -10,6 +10,7 @@ AREA = Area(
         path("audit/export/", audit.AuditExport.as_view(), name="audit_export"),
         path("audit/history/", history.HistoryPage.as_view(), name="history"),
         path("agents/<uuid:agent_id>/timeline/", timeline.Timeline.as_view(), name="timeline"),
+        path("agents/<uuid:agent_id>/timeline/roll-back/", timeline.RollBack.as_view(), name="roll_back"),
         path("jobs/", jobs.JobsPage.as_view(), name="jobs"),
         path("jobs/retry/", jobs.RetryJobs.as_view(), name="retry_jobs"),
         path("jobs/<uuid:job_id>/retry/", jobs.RetryJobs.as_view(), name="retry_job"),

@@ -20,6 +20,10 @@ from memwarden.console.shell.paging import paged
 
 COLUMNS = ["number", "created_at", "action", "user__username", "role", "key_id", "agent__slug"]
 COLUMNS += ["target_kind", "target_id", "details", "hash"]
+ONLY = {
+    "decided": (_("Rules approved or rejected"), ["rule.approved", "rule.rejected"]),
+    "served": (_("Rules activated or retired"), ["rule.activated", "rule.retired"]),
+}
 
 
 class AuditFilter(Narrowing):
@@ -33,8 +37,18 @@ class AuditFilter(Narrowing):
         required=False,
         empty_label=_("Anyone"),
     )
+    only = forms.ChoiceField(
+        label=_("Show"),
+        required=False,
+        choices=[("", _("All steps")), *((name, label) for name, (label, _actions) in ONLY.items())],
+    )
+    since = forms.DateTimeField(label=_("From"), required=False, widget=forms.DateInput)
 
     def narrow(self, entries: QuerySet[AuditEntry]) -> QuerySet[AuditEntry]:
+        if only := self.chosen("only"):
+            entries = entries.filter(action__in=ONLY[only][1])
+        if since := self.chosen("since"):
+            entries = entries.filter(created_at__gte=since)
         if thing := self.chosen("thing"):
             entries = entries.filter(action__startswith=f"{thing}.")
         if agent := self.chosen("agent"):

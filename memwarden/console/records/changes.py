@@ -5,7 +5,7 @@ from datetime import datetime
 from itertools import pairwise
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from foundation.audit.models import AuditEntry
 from foundation.tenants.models import Agent
@@ -29,17 +29,22 @@ def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
     heads |= Q(target_id__in=Policy.objects.filter(own).values("id"))
     rolled_out = Rollout.objects.filter(heads).values("id")
     reaching = Q(agent=agent) | Q(current__target_id__in=targets_of(agent).values())
-    heads |= Q(target_id__in=Rule.objects.filter(reaching).values("id"))
+    rules = Q(target_id__in=Rule.objects.filter(reaching).values("id"))
+    # A rule's first share is told by the entry that activates it.
+    activates = Exists(AuditEntry.objects.filter(number=OuterRef("number") + 1, action="rule.activated"))
     bound = Binding.objects.filter(own | Q(level=Level.INSTANCE)).values("prompt")
     binding_reaches = Q(agent=agent) | Q(details__team=str(agent.team_id)) | Q(details__level=Level.INSTANCE)
     return (
         AuditEntry.objects.filter(
-            heads & Q(action__regex=rf"\.({'|'.join(SERVED)})$")
+            (heads | rules) & Q(action__regex=rf"\.({'|'.join(SERVED)})$")
             | Q(target_id__in=rolled_out, action__in=["rollout.started", "rollout.changed"])
             & Q(details__percent__gt=0, details__percent__lt=100)
-            | Q(target_id__in=bound, action__in=["prompt.edited", "prompt.rolled_back", "prompt.archived"])
+            | Q(
+                ~activates, target_id__in=Rollout.objects.filter(rules).values("id"), action="rollout.changed"
+            )
+            | Q(target_id__in=bound, action__regex=r"^prompt\.(edited|rolled_back|archived|restored)$")
             | Q(action__startswith="binding.") & binding_reaches
-            | Q(target_id=agent.id)
+            | Q(target_id=agent.id, action__startswith="agent.")
         )
         .select_related("user")
         .order_by("-number")

@@ -16,6 +16,8 @@ from django_stubs_ext import StrOrPromise
 from foundation.audit.models import AuditEntry
 from foundation.tenants.models import Membership
 from memwarden.console.shell.markup import label_for, page_of
+from prompts_registry.models import Level
+from prompts_registry.stages import stage_named
 
 # An action is "thing.step". One that is missing here is shown in its own English words.
 THINGS = {
@@ -36,6 +38,7 @@ THINGS = {
     "profile": _("Profile"),
     "prompt": _("Prompt"),
     "rebuild": _("Rebuild"),
+    "retention": _("Retention"),
     "rollout": _("Rollout"),
     "rule": _("Rule"),
     "subject": _("Subject"),
@@ -45,6 +48,7 @@ THINGS = {
 STEPS = {
     "activated": pgettext_lazy("audit", "activated"),
     "added": pgettext_lazy("audit", "added"),
+    "applied": pgettext_lazy("audit", "applied"),
     "approved": pgettext_lazy("audit", "approved"),
     "archived": pgettext_lazy("audit", "archived"),
     "changed": pgettext_lazy("audit", "changed"),
@@ -60,6 +64,8 @@ STEPS = {
     "raised": pgettext_lazy("audit", "raised"),
     "returned": pgettext_lazy("audit", "returned for review"),
     "forgotten": pgettext_lazy("audit", "forgotten"),
+    "imported": pgettext_lazy("audit", "imported"),
+    "kept": pgettext_lazy("audit", "kept"),
     "issued": pgettext_lazy("audit", "issued"),
     "merged": pgettext_lazy("audit", "merged"),
     "pinned": pgettext_lazy("audit", "pinned"),
@@ -79,6 +85,7 @@ STEPS = {
     "started": pgettext_lazy("audit", "started"),
     "withdrawn": pgettext_lazy("audit", "withdrawn"),
 }
+NAMED_BY_TIME = ("workflows.erasure", "workflows.import")
 DETAILS = {
     "level": _("Level"),
     "percent": _("Percentage"),
@@ -109,6 +116,7 @@ class Event:
     def name(self) -> str:
         """Empty where the row has no name that a person would know."""
         has_name = self.target and type(self.target).__str__ is not Model.__str__
+        has_name = has_name and self.entry.target_kind not in NAMED_BY_TIME
         return str(self.target) if has_name else ""
 
     @property
@@ -126,8 +134,19 @@ class Event:
         """The few that a reader needs. The export has them all."""
         details = self.entry.details
         return " · ".join(
-            f"{label}: {capfirst(details[name])}" for name, label in DETAILS.items() if name in details
+            f"{label}: {_in_words(name, details[name])}" for name, label in DETAILS.items() if name in details
         )
+
+
+def _in_words(name: str, value: Any) -> StrOrPromise:
+    match name:
+        case "stage":
+            return stage_named(value).label
+        case "role" | "level":
+            return dict([*Membership.ROLES, *Level.choices]).get(value, capfirst(value))
+        case "percent":
+            return f"{value}%"
+    return f"{value:.2f}" if name == "score" else str(value)
 
 
 def events(entries: Iterable[AuditEntry]) -> list[Event]:

@@ -7,8 +7,13 @@ from foundation.access.actors import ADMINS
 from foundation.errors import Conflict
 from foundation.jobs.models import Job
 from foundation.jobs.queue import job_counts, retry_job
+from memwarden.console.shell.forms import Narrowing, agent_field
 from memwarden.console.shell.pages import Action, Page
 from memwarden.console.shell.paging import paged
+
+
+class JobFilter(Narrowing):
+    agent = agent_field(required=False)
 
 
 class JobsPage(Page):
@@ -17,7 +22,10 @@ class JobsPage(Page):
 
     def context(self) -> dict[str, Any]:
         troubled = Job.objects.exclude(error="").select_related("space").order_by("status", "-id")
-        return job_counts() | {"sheet": paged(self.request, troubled)}
+        narrowing = JobFilter(self.request.GET)
+        if agent := narrowing.chosen("agent"):
+            troubled = troubled.filter(space__agent=agent)
+        return job_counts() | {"narrowing": narrowing, "sheet": paged(self.request, troubled)}
 
 
 class RetryJobs(Action):

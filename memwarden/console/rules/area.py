@@ -25,6 +25,6 @@ AREA = Area(
     ],
     lists={Rule: listing.RuleList, Feedback: feedback.FeedbackList},
     pages={Rule: "admin:rule", Feedback: "admin:feedback"},
-    queues=[Queue("rules", _("Rule"), items=queue.waiting_rules, decide=queue.decide_rule)],
+    queues=[Queue("rules", _("Rule"), queue.waiting_rules, queue.describe_rule, queue.decide_rule)],
     subject_tabs=[SubjectTab(_("Rules"), "admin:subject_rules", order=70)],
 )

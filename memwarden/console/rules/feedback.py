@@ -1,8 +1,8 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib.admin import display
-from django.db.models import QuerySet
+from django.contrib.admin import SimpleListFilter, display
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
@@ -15,13 +15,27 @@ from memwarden.console.shell.pages import Page
 
 FEEDBACK: Any = (_("Feedback"), reverse_lazy("admin:feedback_feedback_changelist"))
 _TONES: dict[str, str] = {Verdict.APPROVED: "good", Verdict.EDITED: "warn", Verdict.REJECTED: "bad"}
+RECALLED = Q(run__slot_tokens__memories__gt=0) | Q(run__slot_tokens__documents__gt=0)
+
+
+class RecallFilter(SimpleListFilter):
+    title = _("recalled")
+    parameter_name = "recalled"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("something", _("Recalled something")), ("nothing", _("Recalled nothing"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Feedback]) -> QuerySet[Feedback]:
+        if not self.value():
+            return queryset
+        return queryset.filter(RECALLED if self.value() == "something" else ~RECALLED, run__isnull=False)
 
 
 class FeedbackList(ReadOnlyList):
     intro = _("People's verdicts on what your agents wrote. Their comments and edits become rules.")
     empty_text = _("No feedback yet. An agent reports it with POST /api/v1/feedback.")
     list_display = ("gist", "shown_verdict", "actor", "actor_role", "agent", "scene", "created_at")
-    list_filter = ("verdict", "actor_role", "agent")
+    list_filter = ("verdict", "actor_role", "agent", RecallFilter)
     search_fields = ("comment", "draft", "final", "actor")
     ordering = ("-created_at", "-id")
 

@@ -1,9 +1,11 @@
 """Why did it change? Compares a run with the last one before a change, or with any other."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+import orjson
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -12,8 +14,9 @@ from memwarden.console.records.changes import changes_to, model_changes
 from memwarden.console.records.events import events
 from memwarden.console.runs.finding import RunFilter
 from memwarden.console.runs.snapshot import RUNS
+from memwarden.console.shell.markup import in_words
 from memwarden.console.shell.pages import Page
-from memwarden.serving.diff import diff_runs
+from memwarden.serving.diff import Difference, diff_runs
 from memwarden.serving.rebuild import find_run
 
 FEW = 10
@@ -25,6 +28,13 @@ def last_run_before(run: Run, when: datetime) -> Run | None:
     return earlier.filter(space=run.space_id).first() or earlier.filter(agent=run.agent_id).first()
 
 
+def _in_words(difference: Difference) -> Difference:
+    if difference.cause != "params":
+        return difference
+    before, after = (in_words(orjson.loads(side or "null")) for side in (difference.before, difference.after))
+    return replace(difference, before=before, after=after)
+
+
 class Comparison(Page):
     template_name = "console/runs/comparison.html"
     title = _("Why did it change?")
@@ -32,7 +42,10 @@ class Comparison(Page):
     def load(self, run_id: UUID, other_id: UUID | None = None) -> None:
         self.run = find_run(self.actor, run_id)
         self.other = find_run(self.actor, other_id) if other_id else None
-        self.crumbs = [(_("Runs"), RUNS), (str(self.run), reverse("admin:run", args=[run_id]))]
+        self.crumbs = [
+            (_("Runs"), RUNS),
+            (_("Run") if self.run.space.erased_at else self.run.query, reverse("admin:run", args=[run_id])),
+        ]
 
     def context(self) -> dict[str, Any]:
         run = self.run
@@ -52,7 +65,7 @@ class Comparison(Page):
         outputs = dict(Outcome.objects.filter(run__in=[before, after]).values_list("run", "output"))
         return context | {
             "run": run,
-            "differences": diff_runs(before, after),
+            "differences": list(map(_in_words, diff_runs(before, after))),
             "sides": [
                 (_("Before"), before, outputs.get(before.id)),
                 (_("After"), after, outputs.get(after.id)),

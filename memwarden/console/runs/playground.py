@@ -1,24 +1,40 @@
-"""Assembling a context by hand, and asking the model with it where one is set."""
+"""Assembling a context by hand, and chatting with the model on it where one is set."""
 
-from typing import Any
+from typing import Annotated, Any
+from uuid import UUID
 
 from django import forms
 from django.http import HttpResponseBase
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from pydantic import BaseModel, Field, ValidationError
 
 from foundation.access.actors import REVIEWERS
 from foundation.errors import Invalid
+from foundation.jobs.queue import TryAgain
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, Subject
 from memwarden.console.runs.snapshot import served_context
 from memwarden.console.shell.forms import Form, Narrowing, agent_field
 from memwarden.console.shell.pages import FormPage
 from memwarden.serving.context import assemble_context
-from prompts_registry.endpoint import ModelError, client, model_is_set, model_settings
-from prompts_registry.pacing import require_allowance
+from prompts_registry.chatting import chat
+from prompts_registry.endpoint import model_is_set
+from prompts_registry.refs import Ref
 
-PATIENCE_SECONDS = 60
+MOST_TURNS = 20
+LONGEST_TURN = 20_000
+
+Said = Annotated[str, Field(max_length=2 * LONGEST_TURN)]  # Redaction can lengthen a question.
+
+
+class Chat(BaseModel):
+    space: UUID | None = None
+    turns: list[tuple[Said, Said]] = Field([], max_length=MOST_TURNS)
+
+    def messages(self) -> list[dict[str, Any]]:
+        roles = ("user", "assistant")
+        return [{"role": roles[side], "content": turn[side]} for turn in self.turns for side in (0, 1)]
 
 
 class Start(Narrowing):
@@ -34,7 +50,17 @@ class Question(Form):
     thread = forms.CharField(label=_("Thread"), required=False, max_length=256)
     scene = forms.CharField(label=_("Scene"), required=False, max_length=64)
     budget = forms.IntegerField(label=_("Budget in tokens"), required=False, min_value=1, max_value=10**7)
-    query = forms.CharField(label=_("Question"), max_length=20_000, widget=forms.Textarea)
+    query = forms.CharField(
+        label=_("Question"), max_length=LONGEST_TURN, widget=forms.Textarea({"data-key": "/"})
+    )
+    # The chat so far travels with the form, so that none of it is stored.
+    earlier = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def clean_earlier(self) -> Chat:
+        try:
+            return Chat.model_validate_json(self.cleaned_data["earlier"] or "{}")
+        except ValidationError:
+            raise forms.ValidationError(_("This chat cannot be continued. Start a new one.")) from None
 
 
 class Playground(FormPage):
@@ -66,22 +92,17 @@ class Playground(FormPage):
             budget=data["budget"],
             caller_versions={"workflow": "playground"},
         )
-        # The reply is no outcome: it must not be served back, nor count in a rollout's figures.
-        reply = _ask(context.messages) if self.pressed == "chat" and model_is_set() else {}
-        return self.render(**served_context(context.run), **reply)
-
-
-def _ask(messages: Any) -> dict[str, Any]:
-    import openai  # Slow to import, and most installations never need it.
-
-    try:
-        settings = model_settings()
-        require_allowance(settings)
-        completion = client(settings).chat.completions.create(
-            model=settings.model, messages=messages, extra_body=settings.params, timeout=PATIENCE_SECONDS
-        )
-        return {"reply": completion.choices[0].message.content}
-    except ModelError as error:
-        return {"failure": str(error)}
-    except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError):
-        return {"failure": gettext("The model's endpoint gave no answer.")}
+        run, failure = context.run, ""
+        # What was said about one subject must not be carried into another's context.
+        so_far = data["earlier"] if data["earlier"].space == run.space_id else Chat(space=run.space_id)
+        if self.pressed == "chat" and model_is_set():
+            messages = [*context.messages[:-1], *so_far.messages(), context.messages[-1]]
+            try:
+                # The reply is no outcome: it must not be served back, nor count in a rollout's figures.
+                reply = chat(messages, space=run.space, inputs=[Ref("run", run.id)])
+                so_far.turns = [*so_far.turns, (run.query, reply[:LONGEST_TURN])][-MOST_TURNS:]
+                cleared = {"query": "", "earlier": so_far.model_dump_json()}
+                self.form = Question(initial=self.request.POST.dict() | cleared)
+            except TryAgain as error:
+                failure = str(error)
+        return self.render(**served_context(run), turns=so_far.turns, failure=failure)

@@ -7,6 +7,7 @@ from django import forms
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from foundation.errors import Invalid
 from foundation.spaces.scope import SpaceErased
@@ -15,11 +16,12 @@ from governance.feedback.recording import LONGEST_COMMENT, record_feedback
 from governance.rules.models import Rule, RuleVersion, readable_rules
 from governance.runs.models import Outcome, Run
 from memory_core.threads.models import Message, Thread
+from memwarden.console.runs.reasons import Reasons
 from memwarden.console.shell.forms import Form
 from memwarden.console.shell.items import Item
 from memwarden.console.shell.markup import label_for, page_of
 from memwarden.console.shell.pages import ConsoleView, FormPage
-from memwarden.serving.pieces import SYSTEM_SLOTS, Piece
+from memwarden.serving.pieces import Piece
 from memwarden.serving.rebuild import find_run, rebuild
 
 RUNS: Any = reverse_lazy("admin:runs")
@@ -36,37 +38,30 @@ SLOTS = {
     "query": _("Query"),
     "framing": _("Framing"),
 }
-WHY_CHOSEN = dict.fromkeys(SYSTEM_SLOTS, _("In force")) | {
-    "recent_turns": _("Part of this thread"),
-    "tool_results": _("Part of this thread"),
-    "memories": _("Relevant to the query"),
-    "documents": _("Relevant to the query"),
-    "episodes": _("So as not to repeat it"),
-}
-WHY_CUT = {
-    "budget": _("No room in the budget"),
-    "duplicate": _("Already in the context"),
-    "unpaired": _("A tool call without its result"),
-}
 
 
 def served_context(run: Run) -> dict[str, Any]:
     """What `console/runs/served.html` shows."""
     snapshot = rebuild(run)
-    roles = dict(Message.Role.choices)
+    roles, reasons = dict(Message.Role.choices), Reasons(snapshot)
     return {
         "run": run,
         "redacted": snapshot.redacted,
         "chat": [(roles[message["role"]], message.get("content") or "") for message in snapshot.messages],
         "slots": [(label, run.slot_tokens.get(slot, 0)) for slot, label in SLOTS.items()],
-        "chosen": [(_item(piece), piece, WHY_CHOSEN[piece.slot]) for piece in snapshot.served],
-        "cut": [(_item(piece), piece, WHY_CUT[piece.cut]) for piece in snapshot.cut],
+        "chosen": [_explained(piece, reasons) for piece in sorted(snapshot.served, key=_by_slot_and_score)],
+        "cut": [_explained(piece, reasons) for piece in sorted(snapshot.cut, key=_by_slot_and_score)],
     }
 
 
-def _item(piece: Piece) -> Item:
-    text = None if piece.text is None else piece.excerpt
-    return Item(piece.kind, piece.id, text, piece.shown.said_at if piece.shown else None, piece.score)
+def _by_slot_and_score(piece: Piece) -> tuple[int, float]:
+    return (list(SLOTS).index(piece.slot), 0) if piece.score is None else (len(SLOTS), -piece.score)
+
+
+def _explained(piece: Piece, reasons: Reasons) -> tuple[Item, Piece, StrOrPromise]:
+    text, said_at = None if piece.text is None else piece.excerpt, piece.shown and piece.shown.said_at
+    item = Item(piece.kind, piece.id, text, said_at, piece.score, reasons.signals(piece))
+    return item, piece, reasons.sentence(piece)
 
 
 class FeedbackForm(Form):

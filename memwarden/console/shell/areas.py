@@ -1,22 +1,20 @@
 """What an area of the console declares. Each `memwarden.console.NAME.area` module has one `AREA`."""
 
 import pkgutil
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, Literal
+from typing import Any
 
-from django.db.models import Model, TextChoices
+from django.db.models import Model, QuerySet, TextChoices
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 import memwarden.console
 from foundation.access.actors import PEOPLE, Actor, Role
-from foundation.tenants.models import Agent
 
 
 class Group(TextChoices):
@@ -48,16 +46,11 @@ class SubjectTab:
 
 @dataclass(frozen=True)
 class Waiting:
-    """One thing that waits for a person's decision."""
+    """The words for one thing that waits for a person's decision."""
 
     title: str
-    url: str
-    since: datetime
-    agent: Agent | None = None
-    ready: bool = True
-    risk: Literal["low", "medium", "high"] | str = "low"
     note: StrOrPromise = ""
-    # What `Queue.decide` gets back: the id and the revision seen. Empty keeps it out of bulk decisions.
+    # What `Queue.decide` gets back: the id, then "/" and any revision. Empty keeps it out of bulk decisions.
     token: str = ""
 
 
@@ -67,8 +60,9 @@ class Queue:
 
     slug: str
     label: StrOrPromise
-    # The most pressing `limit` items, in a constant number of queries.
-    items: Callable[[Actor, int], Iterable[Waiting]]
+    # All that wait, passed through `shell.queue.lined_up`. Their model needs an entry in some `pages`.
+    rows: Callable[[], QuerySet[Any]]
+    describe: Callable[[Any], Waiting]
     # Takes the actor, an item's token, whether to approve, and the reason; refuses with a Refusal.
     decide: Callable[[Actor, str, bool, str], object] | None = None
 

@@ -1,14 +1,16 @@
 """The one admin site. Every view runs, and renders, inside the signed-in person's tenant."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
+from zoneinfo import available_timezones
 
 from django.contrib.auth import views as auth_views
 from django.core.exceptions import ObjectDoesNotExist, PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponseBase, QueryDict
 from django.template.response import SimpleTemplateResponse, TemplateResponse
 from django.urls import URLPattern, path, re_path, reverse_lazy
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.i18n import set_language
 from unfold.sites import UnfoldAdminSite
@@ -23,6 +25,8 @@ from memwarden.console.shell.pages import PasswordPage, frame
 from memwarden.console.shell.sign_in import SignInForm
 
 View = Callable[..., HttpResponseBase]
+
+_known_zones = cache(available_timezones)
 
 
 class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
@@ -39,7 +43,7 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
         def in_tenant(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
             actor = actor_of(request)
             request.GET, request.POST = _tidied(request.GET), _tidied(request.POST)  # type: ignore[assignment]
-            with use_tenant(actor.tenant_id):
+            with use_tenant(actor.tenant_id), timezone.override(_viewers_zone(request)):
                 try:
                     if request.method not in ("GET", "HEAD") and not own_account:
                         actor.require_write(REVIEWERS)
@@ -77,6 +81,12 @@ class ConsoleSite(UnfoldAdminSite):  # type: ignore[misc]
     def _guarded(self, url: URLPattern, *, own_account: bool = False) -> URLPattern:
         view = self.admin_view(url.callback, own_account=own_account)
         return URLPattern(url.pattern, view, url.default_args, url.name)
+
+
+def _viewers_zone(request: HttpRequest) -> str | None:
+    """theme.js leaves it in a cookie."""
+    name = request.COOKIES.get("timezone")
+    return name if name in _known_zones() else None
 
 
 def _no_such_page(request: HttpRequest) -> HttpResponseBase:

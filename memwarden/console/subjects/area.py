@@ -5,7 +5,7 @@ from foundation.spaces.models import Space
 from memory_core.summaries.models import Summary
 from memory_core.threads.models import Message, Thread
 from memwarden.console.shell.areas import Area, Group, MenuEntry, SubjectTab
-from memwarden.console.subjects import erasures, threads, views
+from memwarden.console.subjects import erasures, summaries, threads, views
 from memwarden.workflows.models import Erasure
 
 AREA = Area(
@@ -21,7 +21,12 @@ AREA = Area(
         path("erasures/<uuid:erasure_id>/", erasures.Receipt.as_view(), name="erasure"),
     ],
     menu=[MenuEntry(Group.MEMORY, _("Subjects"), "person_search", "admin:spaces_space_changelist", order=10)],
-    lists={Space: views.SubjectList, Message: threads.RedactedMessages, Erasure: erasures.ErasureList},
+    lists={
+        Space: views.SubjectList,
+        Message: threads.RedactedMessages,
+        Summary: summaries.SummaryList,
+        Erasure: erasures.ErasureList,
+    },
     subject_tabs=[
         SubjectTab(_("Overview"), "admin:subject", order=0),
         SubjectTab(_("Threads"), "admin:subject_threads", order=60),

@@ -1,6 +1,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.contrib.admin import display
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
@@ -65,9 +66,19 @@ class RedactedMessages(ReadOnlyList):
     title = _("Sensitive data")
     intro = _("Messages from which secrets or card numbers were taken out before they were stored.")
     empty_text = _("Nothing has had to be redacted.")
-    list_display = ("text", "space", "redactions", "said_at")
+    list_display = ("text", "subject", "taken_out", "said_at")
     list_filter = ("space__agent",)
     list_select_related = ("space",)
+    ordering = ("-created_at", "-id")  # The order of the index on redacted messages.
+    sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Message]:
         return Message.objects.filter(redactions__gt=0)
+
+    @display(description=_("subject"))
+    def subject(self, message: Message) -> str:
+        return message.space.subject
+
+    @display(description=_("secrets taken out"))
+    def taken_out(self, message: Message) -> int:
+        return message.redactions

@@ -2,14 +2,24 @@
 
 from foundation.access.keys import issue_key
 from foundation.tenants.models import Tenant
-from memwarden.site.demo import console, conversations, library, memories, personas, prompts, rules, runs
+from memwarden.site.demo import (
+    console,
+    conversations,
+    history,
+    library,
+    memories,
+    personas,
+    prompts,
+    rules,
+    runs,
+)
 from memwarden.site.demo.cast import Demo, gather
 from memwarden.workflows.provisioning import operating
 
 TENANT = "demo"
 EXAMPLE = {"subject": "alice", "query": "What should I order to drink?"}
 
-CHAPTERS = (personas, conversations, memories, prompts, library, rules, runs, console)
+CHAPTERS = (history, personas, conversations, memories, prompts, library, rules, runs, console)
 
 
 def ensure_demo() -> str | None:

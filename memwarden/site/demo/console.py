@@ -1,4 +1,4 @@
-"""What Home, the runs and the receipts have to show: a long thread, a change of model, an erasure."""
+"""What Home, the runs and the receipts have to show: a long thread, a new model, an erasure, an import."""
 
 from foundation.spaces.scope import Subject
 from governance.feedback.recording import record_feedback
@@ -7,6 +7,8 @@ from memwarden.serving.context import assemble_context
 from memwarden.serving.outcomes import record_outcome
 from memwarden.site.demo.cast import Demo
 from memwarden.workflows.erasure import erase_subject
+from memwarden.workflows.importing.reading import read_batches
+from memwarden.workflows.importing.uploads import start_import
 
 WHOLESALE = [
     ("I run a café in Tromsø with twenty seats.", "Welcome! How much coffee do you go through?"),
@@ -26,6 +28,7 @@ ANSWERS = [
     ("demo-model", "The Harbour blend: a dark roast that holds up in milk.", "approved"),
     ("demo-model-mini", "Beans are great in milk!!! Buy any of them!!!", "rejected"),
 ]
+EARLIER_CHAT = b'[{"role": "user", "content": "I drink my coffee black."}]'
 
 
 def play(demo: Demo) -> None:
@@ -35,6 +38,7 @@ def play(demo: Demo) -> None:
     post_messages(
         luna.actor, luna.scope("dmitri"), thread="leaving", messages=[Said("user", "I like mocha.")]
     )
+    start_import(demo.admin, luna.agent, read_batches(EARLIER_CHAT, subject="gus"))
     demo.run_jobs()
     erase_subject(demo.admin, Subject("dmitri"))
     for model, reply, verdict in ANSWERS:
