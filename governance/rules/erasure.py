@@ -1,11 +1,13 @@
-"""What becomes of rules when a subject is erased."""
+"""What becomes of rules when a subject is erased, or a sentence of theirs is forgotten."""
 
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from foundation.access.actors import Actor
 from foundation.spaces.models import Space
+from foundation.text.copies import Copies
+from foundation.text.quoting import GAP
 from governance.reviews.models import Review
 from governance.rollouts.models import Rollout
 from governance.rules.checks import Check
@@ -24,26 +26,49 @@ _MOST_READ = 200
 
 def withdraw_space(actor: Actor, space: Space) -> None:
     """Call inside a change. Rules about the subject go; wider ones lose its votes and its words."""
-    rules = Rule.objects.all()
-    for rule in rules.filter(current__target_id=space.id):
+    _delete(actor, Rule.objects.filter(current__target_id=space.id))
+    its_evidence = Evidence.including_erased.filter(space=space)
+    voted_on = set(its_evidence.values_list("rule", flat=True))
+    its_evidence.delete()
+    worded = _withdraw_wording(actor, space, RuleVersion.including_erased.filter(_worded_from(space)))
+    for rule in Rule.objects.filter(id__in=voted_on | worded):
+        rescore(rule)
+
+
+def withdraw_copies(actor: Actor, space: Space, copies: Copies) -> None:
+    """Call inside a change. As `withdraw_space`, for only the rules that quote these words of the subject."""
+    ids = [
+        version.id
+        for version in RuleVersion.objects.filter(_worded_from(space) | Q(target_id=space.id))
+        if copies.spans_in(version.text) or copies.spans_in((version.machine_check or {}).get("phrase", ""))
+    ]
+    if ids:
+        _delete(actor, Rule.objects.filter(current__in=ids, current__target_id=space.id))
+        worded = _withdraw_wording(actor, space, RuleVersion.objects.filter(id__in=ids))
+        for rule in Rule.objects.filter(id__in=worded):
+            rescore(rule)
+
+
+def _worded_from(space: Space) -> Q:
+    return Q(space=space) | Q(other_sources__contains=[space.id])
+
+
+def _delete(actor: Actor, rules: QuerySet[Rule]) -> None:
+    for rule in rules:
         stop_rollout(actor, rule)
         audit_rule(actor, "erased", rule)
         _blank_reasons([rule.id])
         rule.delete()
 
-    its_evidence = Evidence.including_erased.filter(space=space)
-    voted_on = set(its_evidence.values_list("rule", flat=True))
-    its_evidence.delete()
 
-    its_words = RuleVersion.including_erased.filter(Q(space=space) | Q(other_sources__contains=[space.id]))
-    worded = set(its_words.values_list("head", flat=True))
-    for rule in rules.filter(current__in=its_words.exclude(text="")):
+def _withdraw_wording(actor: Actor, space: Space, versions: QuerySet[RuleVersion]) -> set[UUID]:
+    """Says which rules these were versions of."""
+    worded = set(versions.values_list("head", flat=True))
+    for rule in Rule.objects.filter(current__in=versions.exclude(text="")):
         _reword(actor, rule, space)
-    its_words.update(text="", machine_check=None)
+    versions.update(text="", machine_check=None)
     _blank_reasons(list(worded))
-
-    for rule in rules.filter(id__in=voted_on | worded):
-        rescore(rule)
+    return worded
 
 
 def _blank_reasons(rule_ids: list[UUID]) -> None:
@@ -73,7 +98,9 @@ def _from_a_comment(old: RuleVersion, support: list[Evidence]) -> Content | None
         (statement, each.feedback)
         for each in support
         for statement in statements_in(each.feedback)
-        if statement.basis == each.basis and not statement.meaning.contradicts(old.meaning)
+        if statement.basis == each.basis
+        and GAP not in statement.text
+        and not statement.meaning.contradicts(old.meaning)
     ]
     if not said:
         return None

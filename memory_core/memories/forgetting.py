@@ -1,9 +1,11 @@
 """Forgetting a memory: it, the words that it came from and all that was built on it go in one transaction."""
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from uuid import UUID
 
-from django.db.models import F, Q
+from django.db.models import Exists, OuterRef, Q
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from foundation.access.actors import WRITERS, Actor
@@ -12,17 +14,26 @@ from foundation.errors import NotFound
 from foundation.spaces.models import Space
 from foundation.spaces.personal import words_withdrawn
 from foundation.spaces.scope import lock_space
-from foundation.text.json_strings import map_strings
+from foundation.text.copies import UNMISTAKABLE_WORDS, Copies
+from memory_core.memories.comparing import fingerprint
 from memory_core.memories.decisions import reread
 from memory_core.memories.extractive.statements import Span
 from memory_core.memories.models import Memory, Source
+from memory_core.memories.passages import entry_for
 from memory_core.memories.restatements import Restatements
-from memory_core.search.indexing import unindex
+from memory_core.search.indexing import index, unindex
+from memory_core.search.models import Passage
 from memory_core.summaries.withdrawal import forget_summaries
 from memory_core.threads.forgetting import forget_spans
 from memory_core.threads.models import Message
 from memory_core.topics.triggers import withdraw_sources
 from prompts_registry.models import Derivation
+
+Spans = Mapping[UUID, Sequence[Span]]
+"""Offsets into the text of messages, by the message's id."""
+
+# Sent last in the transaction, with `space`, `memory_id`, the `memory_ids` of all its forms and `spans`.
+memory_forgotten = Signal()
 
 
 def forget_memory(actor: Actor, memory: Memory) -> None:
@@ -33,61 +44,86 @@ def forget_memory(actor: Actor, memory: Memory) -> None:
             raise NotFound(_("There is no such memory."))
         reread(memory)
         doomed = _with_its_other_forms(memory)
+        spans = _forget(actor, space, memory.id, doomed, {})
         ids = [each.id for each in doomed]
-        spans = _trace(space, doomed)
-        withdraw_sources(space, ids, forget=True)
-        Source.objects.filter(memory__in=ids).delete()
-        if spans:
-            _remove_words(space, spans)
-        unindex(space, ids)
-        Derivation.objects.filter(output_id__in=ids).delete()
-        of_space = Memory.objects.filter(space=space)
-        of_space.filter(superseded_by__in=ids).update(superseded_by=None)
-        of_space.filter(conflicts_with__in=ids).update(conflicts_with=None)
-        of_space.filter(id__in=ids).delete()
-        words_withdrawn.send(Memory, space=space, sentences=[each.text for each in doomed])
-        audit(actor, "memory.forgotten", memory, agent=space.agent, memories=len(ids), messages=len(spans))
+        memory_forgotten.send(Memory, space=space, memory_id=memory.id, memory_ids=ids, spans=spans)
+
+
+def forget_again(actor: Actor, locked: Space, memory_id: UUID, forms: Collection[UUID], spans: Spans) -> bool:
+    """For a restored copy, which may hold the messages and not yet the memory. Says if it held either."""
+    doomed = list(Memory.objects.filter(space=locked, id__in=forms))
+    messages = Message.objects.filter(space=locked, id__in=spans).values_list("id", "text")
+    left = {id_: spans[id_] for id_, text in messages if any(text[slice(*at)].strip() for at in spans[id_])}
+    if doomed or left:
+        _forget(actor, locked, memory_id, doomed, left)
+    return bool(doomed or left)
+
+
+def _forget(actor: Actor, space: Space, memory_id: UUID, doomed: list[Memory], known: Spans) -> Spans:
+    ids, spans = [each.id for each in doomed], _trace(space, doomed, known)
+    withdraw_sources(space, ids, forget=True)
+    delete_memories(space, ids)
+    sentences = {each.text for each in doomed} | _remove_words(space, spans)
+    _gap_other_memories(space, Copies(sentences, least_words=UNMISTAKABLE_WORDS))
+    words_withdrawn.send(Memory, space=space, sentences=sentences)
+    counts = {"memories": len(ids), "messages": len(spans)}
+    audit(actor, "memory.forgotten", Memory(id=memory_id), agent=space.agent, **counts)
+    return spans
+
+
+def delete_memories(locked: Space, ids: Collection[UUID]) -> None:
+    """Withdraw what was built on them first."""
+    unindex(locked, ids)
+    Source.objects.filter(memory__in=ids).delete()
+    Derivation.objects.filter(output_id__in=ids).delete()
+    of_space = Memory.objects.filter(space=locked)
+    of_space.filter(superseded_by__in=ids).update(superseded_by=None)
+    of_space.filter(conflicts_with__in=ids).update(conflicts_with=None)
+    of_space.filter(id__in=ids).delete()
 
 
 def _with_its_other_forms(memory: Memory) -> list[Memory]:
-    """The same words from other times, and the wordings that a person corrected on the way to it."""
+    """The same words from other times, and the wordings that a person or a rebuild replaced on the way."""
     found = {memory.id: memory}
     latest = [memory]
     while latest:
         corrections = [each.id for each in latest if each.origin == Memory.Origin.CORRECTED]
         corrected = Derivation.objects.filter(output_id__in=corrections).values("source_id")
         others = Q(wording__in=[each.wording for each in latest]) | Q(id__in=corrected)
+        same_words = Source.objects.filter(
+            memory__in=latest,
+            message=OuterRef("message"),
+            start__lt=OuterRef("end"),
+            end__gt=OuterRef("start"),
+        )
+        replaced = Source.objects.filter(
+            Exists(same_words), space=memory.space_id, memory__ending=Memory.Ending.REBUILT
+        )
+        others |= Q(id__in=replaced.values("memory"))
         latest = list(Memory.objects.filter(others, space=memory.space_id).exclude(id__in=found))
         found.update((each.id, each) for each in latest)
     return list(found.values())
 
 
-def _trace(space: Space, memories: list[Memory]) -> dict[UUID, list[Span]]:
-    """The messages that say them, with the spans of text that do. Tool calls are cleared on the way."""
-    spans: dict[UUID, list[Span]] = defaultdict(list)
+def _trace(space: Space, memories: list[Memory], known: Spans) -> Spans:
+    """The messages that say them, with the spans of text that do."""
+    spans = defaultdict(list, {message_id: list(found) for message_id, found in known.items()})
+    wanted, replies = [], defaultdict(list)
     for memory in memories:
-        said, replies = [], Q(pk__in=[])
-        for source in Source.objects.filter(memory=memory, end__gt=0).select_related("message"):
+        sources = Source.objects.filter(memory=memory, end__gt=0).select_related("message")
+        wanted.append(Restatements(memory, [each.message.text[each.start : each.end] for each in sources]))
+        for source in sources:
             spans[source.message_id].append((source.start, source.end))
-            said.append(source.message.text[source.start : source.end])
-            replies |= Q(thread=source.message.thread_id, position=source.message.position + 1)
-        restatements = Restatements(memory, said)
-        for reply in Message.objects.filter(replies, role=Message.Role.ASSISTANT):
-            if found := restatements.mentions_in_reply(reply.text):
-                spans[reply.id] += found
-        for message in Message.objects.filter(restatements.narrowing("text"), space=space).iterator():
-            if found := restatements.spans_in(message.text, by_agent=message.role != Message.Role.USER):
-                spans[message.id] += found
-        _clear_tool_calls(space, restatements)
+            replies[source.message.thread_id, source.message.position + 1].append(wanted[-1])
+    messages = Message.objects.filter(space=space).values_list("id", "thread", "position", "role", "text")
+    for message_id, thread_id, position, role, text in messages.iterator():
+        answered = replies.get((thread_id, position), []) if role == Message.Role.ASSISTANT else []
+        found = [span for each in answered for span in each.mentions_in_reply(text)]
+        for each in wanted:
+            found += each.spans_in(text, by_agent=role != Message.Role.USER) if each.may_be_in(text) else []
+        if found:
+            spans[message_id] += found
     return {message_id: _merged(found) for message_id, found in spans.items()}
-
-
-def _clear_tool_calls(space: Space, restatements: Restatements) -> None:
-    """An agent that takes notes passes the subject's words to a tool."""
-    for message in Message.objects.filter(restatements.narrowing("tool_calls"), space=space):
-        cleared = map_strings(message.tool_calls, restatements.without_copies)
-        if cleared != message.tool_calls:
-            Message.objects.filter(id=message.id).update(tool_calls=cleared, revision=F("revision") + 1)
 
 
 def _merged(spans: list[Span]) -> list[Span]:
@@ -100,9 +136,28 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _remove_words(space: Space, spans: dict[UUID, list[Span]]) -> None:
+def _remove_words(space: Space, spans: Spans) -> set[str]:
     forget_summaries(space, Message.objects.filter(id__in=spans))
-    forget_spans(space, spans)
+    sentences = forget_spans(space, spans)
     others = Source.objects.filter(message__in=spans).select_related("message")
     emptied = [source.id for source in others if not source.message.text[source.start : source.end].strip()]
     Source.objects.filter(id__in=emptied).update(start=0, end=0)
+    return sentences
+
+
+def _gap_other_memories(space: Space, copies: Copies) -> None:
+    """A longer memory that quotes the sentence keeps the rest of what it says."""
+    rows = Memory.objects.filter(space=space).values_list("id", "text", "key", "speaker")
+    ids = [id_ for id_, *texts in rows.iterator() if any(map(copies.spans_in, texts))]
+    withdraw_sources(space, ids, forget=True)
+    quoting = list(Memory.objects.filter(id__in=ids))
+    for memory in quoting:
+        memory.text, memory.key, memory.speaker = map(
+            copies.gapped, (memory.text, memory.key, memory.speaker)
+        )
+        fingerprint(memory)
+        memory.seq = space.advance()  # So that it is filed under a topic again.
+        memory.save()
+    indexed = set(Passage.objects.filter(id__in=ids).values_list("id", flat=True))
+    unindex(space, indexed)
+    index(space, (entry_for(memory) for memory in quoting if memory.id in indexed))

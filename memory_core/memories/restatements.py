@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from django.db.models import Q
-
+from foundation.text.copies import Copies
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import STOP_CHARACTERS, terms, words
 from memory_core.memories.extractive.claims import claim_of, wording_of
@@ -12,7 +11,6 @@ from memory_core.memories.extractive.statements import Span, durable_statements
 from memory_core.memories.models import Memory
 
 _ADDRESSES_THEM = re.compile(r"\b(?:you|your|noted|user)\b|[你您]|用户", re.IGNORECASE)
-_CLAUSE_END = r"(?=\s*(?:$|[^\w\s'’-])|\n| (?:and|but|so|because)\b)"
 _SUBJECT_TERMS = frozenset(["user", "用", "户", "用户"])
 # Stemming rewrites a word's end, as in "allergy" and "allergi".
 _UNSTABLE_ENDING = 1
@@ -25,37 +23,27 @@ class Restatements:
         self._wordings = set(map(wording_of, self._texts))
         self._claim = claim_of(memory.text)
         self._terms = {t for t in terms(memory.text) if STOP_CHARACTERS.isdisjoint(t)} - _SUBJECT_TERMS
+        self._copies = Copies(text for text in self._texts if len(terms(text)) > 1 or self._claim)
+        telling = sorted(self._claim.value if self._claim else self._terms, key=len)[-1:]
+        self._clues = {max(words(text), key=len, default=text).casefold() for text in self._texts}
+        self._clues |= {term[:-_UNSTABLE_ENDING] or term for term in telling}
 
-    def narrowing(self, column: str) -> Q:
-        """Lets the database skip the rows that cannot hold a restatement."""
-        found = Q(pk__in=[])
-        for text in self._texts:
-            found |= Q(**{f"{column}__icontains": max(words(text), key=len, default=text)})
-        for term in sorted(self._claim.value if self._claim else self._terms, key=len)[-1:]:
-            found |= Q(**{f"{column}__icontains": term[:-_UNSTABLE_ENDING] or term})
-        return found
+    def may_be_in(self, text: str) -> bool:
+        """Quick, where `spans_in` parses every sentence."""
+        folded = text.casefold()
+        return any(clue in folded for clue in self._clues) or self._copies.may_be_in(text)
 
     def spans_in(self, text: str, *, by_agent: bool) -> list[Span]:
         sentences = (
             span for span in sentence_spans(text) if wording_of(text[slice(*span)]) in self._wordings
         )
-        return [*sentences, *self._copies(text), *(self._echoes(text) if by_agent else self._repeats(text))]
+        reworded = self._echoes(text) if by_agent else self._repeats(text)
+        return [*sentences, *self._copies.spans_in(text), *reworded]
 
     def mentions_in_reply(self, text: str) -> list[Span]:
         """In the agent's very answer to it, one shared word is enough: "What a lovely name, Quennell!"."""
         telling = self._claim.value if self._claim else self._terms
         return [span for span in sentence_spans(text) if not telling.isdisjoint(terms(text[slice(*span)]))]
-
-    def without_copies(self, text: str) -> str:
-        for start, end in self._copies(text):
-            text = text[:start] + " " * (end - start) + text[end:]
-        return text
-
-    def _copies(self, text: str) -> Iterator[Span]:
-        for said in self._texts:
-            if len(terms(said)) > 1 or self._claim:
-                pattern = rf"(?<![A-Za-z0-9]){re.escape(said.rstrip('.!。！'))}{_CLAUSE_END}"
-                yield from (match.span() for match in re.finditer(pattern, text, re.IGNORECASE))
 
     def _repeats(self, text: str) -> Iterator[Span]:
         for start, end, _kind in durable_statements(text):

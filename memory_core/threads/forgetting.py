@@ -1,28 +1,34 @@
 """Taking sentences out of stored messages."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from uuid import UUID
 
+from django.db.models import F
+
 from foundation.spaces.models import Space
-from foundation.spaces.personal import words_withdrawn
 from foundation.text.tokens import count_tokens
 from memory_core.search.indexing import unindex
 from memory_core.threads.models import Message
 from memory_core.threads.passages import index_messages
 
 
-def forget_spans(locked: Space, spans: Mapping[UUID, Iterable[tuple[int, int]]]) -> None:
-    """The words turn to spaces, so other memories' offsets into the message stay true."""
-    messages, sentences = list(Message.objects.filter(space=locked, id__in=spans)), []
+def forget_spans(locked: Space, spans: Mapping[UUID, Iterable[tuple[int, int]]]) -> set[str]:
+    """Gives what it took. The words turn to spaces, so other memories' offsets into the message stay true."""
+    messages, sentences = list(Message.objects.filter(space=locked, id__in=spans)), set()
     for message in messages:
         for start, end in spans[message.id]:
             sentence = message.text[start:end]
-            sentences.append(sentence.strip())
+            sentences.add(sentence.strip())
             message.text = message.text[:start] + " " * len(sentence) + message.text[end:]
         message.text = message.text.rstrip()
         message.tokens = count_tokens(message.text)
-        message.revision += 1
-    Message.objects.bulk_update(messages, ["text", "tokens", "revision"])
-    unindex(locked, [message.id for message in messages])
+    Message.objects.bulk_update(messages, ["text", "tokens"], batch_size=500)
+    mark_revised(locked, [message.id for message in messages])
+    return sentences - {""}
+
+
+def mark_revised(locked: Space, message_ids: Collection[UUID]) -> None:
+    messages = Message.objects.filter(id__in=message_ids)
+    messages.update(revision=F("revision") + 1)
+    unindex(locked, message_ids)
     index_messages(locked, messages)
-    words_withdrawn.send(Space, space=locked, sentences=[sentence for sentence in sentences if sentence])

@@ -64,7 +64,7 @@ def backup(file: Path) -> None:
 @click.option("--without-ledger", is_flag=True, help="Go on though the ledger of erasures is lost.")
 @click.option("--yes", is_flag=True, help="Do not ask before replacing the database.")
 def restore(file: Path, ledgers: tuple[Path, ...], without_ledger: bool, yes: bool) -> None:
-    """Replace the database with a backup, and erase again what was erased since. Stop Memwarden first."""
+    """Replace the database with a backup, less what was erased or revoked since. Stop Memwarden first."""
     backups.check(file)
     with installation_open(migrate=False):
         from foundation.tenants.current import use_tenant
@@ -87,4 +87,4 @@ def restore(file: Path, ledgers: tuple[Path, ...], without_ledger: bool, yes: bo
         for tenant in Tenant.objects.all():
             with use_tenant(tenant.id):
                 erasure.purge_unfinished()
-    click.echo(f"Restored {file}. Erasures applied again: {count}.")
+    click.echo(f"Restored {file}. Erasures and removals applied again: {count}.")

@@ -1,4 +1,4 @@
-"""The ledger of erasures: a file outside the database, which no restore can turn back. It names nobody."""
+"""The ledger of erasures and removals: a file that no restore can turn back. It names and quotes nobody."""
 
 import fcntl
 import os
@@ -9,7 +9,7 @@ from uuid import UUID
 import orjson
 from django.conf import settings
 from django.utils.crypto import salted_hmac
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
 from foundation.errors import Invalid
 from foundation.spaces.scope import Subject
@@ -29,6 +29,27 @@ class Entry(BaseModel):
     tenant: str
     names: str
     """Keyed hashes, for the same names under other ids: in another installation, or a backup's."""
+
+
+class Removal(BaseModel):
+    """One thing that was forgotten, deleted, revoked or cut back."""
+
+    id: UUID
+    at: AwareDatetime
+    action: str
+    """As the audit log names it."""
+    tenant_id: UUID
+    target_id: UUID
+    role: str | None = None
+    """A member's new one."""
+    space_id: UUID | None = None
+    memory_ids: list[UUID] = []
+    spans: dict[UUID, list[tuple[int, int]]] = {}
+    """Of a forgotten memory: its space, all its forms, and where in which messages it was said."""
+
+
+Line = Entry | Removal
+_LINE: TypeAdapter[Line] = TypeAdapter(Line)
 
 
 def path() -> Path:
@@ -56,7 +77,7 @@ def record(erasure: Erasure, subject: Subject | None) -> None:
     append([entry])
 
 
-def append(entries: Iterable[Entry]) -> None:
+def append(entries: Iterable[Line]) -> None:
     path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with os.fdopen(os.open(path(), os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -64,7 +85,7 @@ def append(entries: Iterable[Entry]) -> None:
         if end and os.pread(file.fileno(), 1, end - 1) != b"\n":
             file.seek(0)
             file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
-        file.writelines(f"{entry.model_dump_json()}\n".encode() for entry in entries)
+        file.writelines(f"{entry.model_dump_json(exclude_defaults=True)}\n".encode() for entry in entries)
         file.flush()
         os.fsync(file.fileno())
     sync_folder(path().parent)
@@ -79,7 +100,7 @@ def sync_folder(folder: Path) -> None:
         os.close(descriptor)
 
 
-def read(source: Path | None = None) -> list[Entry]:
+def read(source: Path | None = None) -> list[Line]:
     """A last line with no end was cut short by a crash, so its erasure was never acknowledged."""
     source, entries = source or path(), []
     if not source.exists():
@@ -88,7 +109,7 @@ def read(source: Path | None = None) -> list[Entry]:
         fcntl.flock(file, fcntl.LOCK_SH)
         for number, line in enumerate(file, 1):
             try:
-                entries.append(Entry.model_validate_json(line))
+                entries.append(_LINE.validate_json(line))
             except ValidationError:
                 if line.endswith(b"\n") or not line.startswith(b'{"id":'[: len(line)]):
                     raise Invalid(f"Line {number} of the ledger {source} is damaged.") from None

@@ -13,18 +13,19 @@ from foundation.tenants.current import current_tenant_id, use_tenant
 from foundation.tenants.models import Agent, Tenant
 from memwarden.workflows import ledger
 from memwarden.workflows.erasure import lock_for_erasure, order
-from memwarden.workflows.ledger import Entry, names_hash
+from memwarden.workflows.ledger import Entry, Line, Removal, names_hash
 from memwarden.workflows.models import Erasure
+from memwarden.workflows.removals import remove_again
 
 
 class Erased:
     """Finds the entries that cover a space."""
 
-    def __init__(self, tenant: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, tenant: str, lines: Sequence[Line]) -> None:
         self._tenant = tenant
         self._by_space: dict[UUID, Entry] = {}
         self._by_names: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
+        for entry in (line for line in lines if isinstance(line, Entry)):
             self._by_space.update(dict.fromkeys(entry.space_ids, entry))
             self._by_names[entry.names].append(entry)
 
@@ -35,8 +36,15 @@ class Erased:
         return self._by_space.get(space_id) or next(by_name, None)
 
 
-def reapply(entries: Sequence[Entry]) -> int:
-    """Orders each erasure that the open tenant has no receipt for, and says how many there were."""
+def reapply(lines: Sequence[Line]) -> int:
+    """Carries out in the open tenant whatever it lacks of the ledger, and says how many lines that was."""
+    erasures = _erase_again([line for line in lines if isinstance(line, Entry)])
+    removals = [line for line in lines if isinstance(line, Removal) and line.tenant_id == current_tenant_id()]
+    return erasures + remove_again(removals)
+
+
+def _erase_again(entries: Sequence[Entry]) -> int:
+    """Orders each erasure that has no receipt."""
     tenant = Tenant.objects.get(id=current_tenant_id())
     hashed = names_hash(tenant.slug)
     its_own = {entry.id: entry for entry in entries if entry.tenant_id == tenant.id or entry.tenant == hashed}

@@ -20,6 +20,7 @@ from governance.policies.serving import policy_in_force
 from governance.rules.models import Evidence, Rule
 from governance.rules.voting import rescore
 from governance.runs.models import Run
+from memory_core.memories.forgetting import delete_memories
 from memory_core.memories.models import Memory, Source
 from memory_core.search.indexing import unindex
 from memory_core.summaries.withdrawal import forget_summaries
@@ -90,13 +91,7 @@ def _delete_messages(space: Space, ids: list[UUID]) -> None:
 
 def _delete_memories(space: Space, ids: list[UUID]) -> None:
     withdraw_sources(space, ids, forget=True)
-    unindex(space, ids)
-    Source.objects.filter(memory__in=ids).delete()
-    Derivation.objects.filter(space=space, output_id__in=ids).delete()
-    memories = Memory.objects.filter(space=space)
-    memories.filter(superseded_by__in=ids).update(superseded_by=None)
-    memories.filter(conflicts_with__in=ids).update(conflicts_with=None)
-    memories.filter(id__in=ids).delete()
+    delete_memories(space, ids)
 
 
 def _delete_runs(space: Space, ids: list[UUID]) -> None:

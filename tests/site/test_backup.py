@@ -17,7 +17,8 @@ def refused(finished):
 
 def said(server, name):
     succeeded(server.run("export", name, "--tenant", "acme"))
-    return sorted(row["text"] for row in orjson.loads((server.folder / name).read_bytes())["messages"])
+    messages = orjson.loads((server.folder / name).read_bytes())["messages"]
+    return sorted(row["text"] for row in messages if row["text"])
 
 
 def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped, new_server):
@@ -37,10 +38,17 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
         erase("alice")
         say("alice", "I love ramen.")
         say("bob", "I love udon.")
-        agent.post("/subjects/consolidate", json={"subject": "bob"})
+        document = agent.post("/documents", json={"source": "menu.md", "text": "We serve natto."}).json()
+        say("dora", "I love natto.")
+        for subject in ("bob", "dora"):
+            agent.post("/subjects/consolidate", json={"subject": subject})
         server.wait_for_jobs(agent)
         succeeded(server.run("backup", "backup"))
-        assert said(server, "export.json") == ["I love ramen.", "I love udon."]
+        assert said(server, "export.json") == ["I love natto.", "I love ramen.", "I love udon."]
+
+        [memory] = agent.get("/memories", params={"subject": "dora"}).json()["results"]
+        agent.delete(f"/memories/{memory['id']}").raise_for_status()
+        agent.delete(f"/documents/{document['id']}").raise_for_status()
 
         assert "udon" in agent.get("/profile", params={"subject": "bob"}).text
         erase("bob")
@@ -58,13 +66,16 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
     assert "not a backup" in refused(server.run("restore", "export.json", "--yes"))
     assert said(server, "unchanged.json") == ["I love ramen.", "I love soba."]
 
-    assert "applied again: 1" in succeeded(server.run("restore", "backup", input="y\n"))
+    assert "applied again: 3" in succeeded(server.run("restore", "backup", input="y\n"))
     assert said(server, "restored.json") == ["I love ramen."]
+    assert "natto" not in (server.folder / "restored.json").read_text()
 
     ledger, export = str(server.data / "erasures.jsonl"), str(server.folder / "export.json")
     other = new_server("other")
     assert "no ledger" in refused(other.run("restore", str(backup)))
-    assert "1 messages" in succeeded(other.run("load", export, "--ledger", ledger))
+    assert "2 messages" in succeeded(other.run("load", export, "--ledger", ledger))
+    assert said(other, "loaded.json") == ["I love ramen."]
+    assert "natto" not in (other.folder / "loaded.json").read_text()
     succeeded(other.run("erase", "--tenant", "acme", "--agent", "assistant", input="y\n"))
     assert said(other, "erased.json") == []
     assert "ok      acme" in succeeded(other.run("audit", "verify"))

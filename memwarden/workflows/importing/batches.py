@@ -19,6 +19,9 @@ from memwarden.serving.chat_messages import ChatMessage
 from memwarden.serving.inputs import Label, MaybeAbout, Moment, Name, Text, Words
 from memwarden.workflows.models import ImportedItem
 
+CONTENT = {"messages", "memories", "reviews"}
+"""The parts of a batch that people said."""
+
 
 class PastMemory(BaseModel):
     text: Words

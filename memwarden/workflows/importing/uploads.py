@@ -15,7 +15,7 @@ from foundation.spaces.scope import SpaceErased, ensure_space, lock_space
 from foundation.tenants.models import Agent
 from foundation.text.json_strings import map_strings
 from foundation.text.redaction import redact
-from memwarden.workflows.importing.batches import Batch, acting_as, store
+from memwarden.workflows.importing.batches import CONTENT, Batch, acting_as, store
 from memwarden.workflows.models import Import, WaitingBatch
 
 BATCHES_PER_JOB = 20
@@ -34,10 +34,8 @@ def start_import(actor: Actor, agent: Agent, batches: Sequence[Batch]) -> Import
             WaitingBatch(
                 space=ensure_space(agent, batch.scope(acting_as(agent)).subject),
                 upload=started,
-                payload=map_strings(
-                    batch.model_dump(mode="json", include={"messages", "memories", "reviews"}), redact
-                )
-                | batch.model_dump(mode="json", exclude={"messages", "memories", "reviews"}),
+                payload=map_strings(batch.model_dump(mode="json", include=CONTENT), redact)
+                | batch.model_dump(mode="json", exclude=CONTENT),
             )
             for batch in batches
         )

@@ -6,7 +6,7 @@ def plant(cast, subject, marker, run_jobs):
     comment(bot, f"Never mention {marker}", tags=[marker], **about)
     comment(bot, f"Always call me {marker}", actor=subject, actor_role="end_user", **about)
     comment(bot, None, 1, start=9, tags=[f"too_{marker}"], **about)
-    edit(bot, f"Dearest {marker}ling, {{}}", f"{{}} From {marker}son.", **about)
+    edit(bot, f"Dearest {marker} darling, {{}}", f"{{}} From {marker} junior.", **about)
     check = {"feature": "phrase", "phrase": marker, "at_most": 0}
     done(
         cast.reviewer.api.post(
