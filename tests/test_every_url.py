@@ -14,7 +14,9 @@ from tests.walk.tenants import ROLES, UUID, FullTenant
 pytestmark = pytest.mark.django_db
 
 # These hold nothing of any tenant's.
-PUBLIC = re.compile(r"/(admin|admin/(login|logout|language)/|readyz|api/(docs|openapi.json))?$")
+PUBLIC = re.compile(
+    r"/(admin|admin/(login|logout|language|sign-on(/callback)?)/|readyz|api/(docs|openapi.json))?$"
+)
 NONSENSE = ["'\0<é%", "9" * 30]
 
 

@@ -35,7 +35,7 @@ def change_role(actor: Actor, member: Membership, role: Role) -> None:
         member.refresh_from_db()
         if member.role == role:
             return
-        _keep_an_admin_besides(member)
+        _keep_an_admin_besides(actor, member)
         member.role = role
         validate(member)
         member.save()
@@ -45,7 +45,7 @@ def change_role(actor: Actor, member: Membership, role: Role) -> None:
 def remove_member(actor: Actor, member: Membership) -> None:
     with change(actor, ADMINS | SYSTEM):
         member.refresh_from_db()
-        _keep_an_admin_besides(member)
+        _keep_an_admin_besides(actor, member)
         for key in Key.objects.filter(user=member.user, revoked_at=None):
             revoke_key(actor, key)
         audit(actor, "member.removed", member, user=member.user_id)
@@ -65,7 +65,8 @@ def _create_user(username: str, password: str) -> User:
     return user
 
 
-def _keep_an_admin_besides(member: Membership) -> None:
+def _keep_an_admin_besides(actor: Actor, member: Membership) -> None:
+    """Holds for people only: whoever has left the admins' group loses the role, last or not."""
     others = Membership.objects.filter(role=Role.ADMIN).exclude(id=member.id)
-    if member.role == Role.ADMIN and not others.exists():
+    if actor.role != Role.SYSTEM and member.role == Role.ADMIN and not others.exists():
         raise Conflict(_("This is the last admin. Make someone else an admin first."), field="role")

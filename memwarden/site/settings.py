@@ -6,8 +6,10 @@ from urllib.parse import unquote, urlsplit
 
 import django_stubs_ext
 from psycopg.conninfo import conninfo_to_dict
+from pydantic import ValidationError
 
 from memwarden.console.appearance import CONTENT_SECURITY_POLICY, UNFOLD  # noqa: F401
+from memwarden.sign_on.configuration import PREFIX, sign_on_from_environment
 from memwarden.site import installation
 
 django_stubs_ext.monkeypatch()
@@ -71,6 +73,7 @@ INSTALLED_APPS = [
     "memwarden.workflows",
     "memwarden.api",
     "memwarden.console",
+    "memwarden.sign_on",
 ]
 
 MIDDLEWARE = [
@@ -115,6 +118,12 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
+try:
+    SIGN_ON = sign_on_from_environment()
+except ValidationError as error:
+    _fault = error.errors()[0]
+    _reason = _fault["msg"].removeprefix("Value error, ")
+    raise installation.InstallationError(f"{PREFIX}{str(_fault['loc'][0]).upper()}: {_reason}.") from None
 # A notice may name a subject, so it waits in the browser and not in the session table.
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
 SIMPLE_HISTORY_REVERT_DISABLED = True

@@ -5,6 +5,7 @@ from memwarden.site.monitoring import metrics
 
 urlpatterns = [
     path("api/", include("memwarden.api.urls")),
+    path("admin/sign-on/", include("memwarden.sign_on.urls")),
     path("admin/", include("memwarden.console.urls")),
     path("metrics", metrics),
     path("", include("memwarden.site.health")),

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.forms import AuthenticationForm
 from django.core.exceptions import ValidationError
 from django.utils import timezone
@@ -17,6 +18,10 @@ WITHIN = timedelta(minutes=5)
 
 
 class SignInForm(AuthenticationForm):
+    @property
+    def has_sign_on(self) -> bool:
+        return settings.SIGN_ON is not None
+
     def clean(self) -> dict[str, Any]:
         digest = salted_hmac("sign-in", self.cleaned_data.get("username", ""), algorithm="sha256").hexdigest()
         SignInAttempt.objects.filter(created_at__lt=timezone.now() - WITHIN).delete()
@@ -29,6 +34,8 @@ class SignInForm(AuthenticationForm):
         cleaned = super().clean()
         if self.get_user():
             attempts.delete()
+            if self.request:
+                self.request.session.set_expiry(None)  # A sign-on that was given up has shortened it.
         return cleaned
 
     def confirm_login_allowed(self, user: Any) -> None:
