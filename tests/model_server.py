@@ -21,6 +21,8 @@ from typing import get_type_hints
 
 import pytest
 
+from foundation.jobs import runner
+from foundation.jobs.queue import KINDS
 from prompts_registry.stages import all_stages
 
 MODEL = "scripted-model"
@@ -57,6 +59,7 @@ class ModelServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests = []
+        self.asking_kinds = set()
         self._scripts = defaultdict(deque)
         self._standing = {}
 
@@ -81,6 +84,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def reply_to(self, request):
         self.requests.append(request)
+        self.asking_kinds |= {job.kind for job in list(runner._under_way)}
         script = self._scripts[request.stage]
         answer = script.popleft() if script else self._standing.get(request.stage, _builtin_answer)
         answer = answer(request) if callable(answer) else answer
@@ -141,3 +145,5 @@ def model_server(monkeypatch):
             monkeypatch.setenv(name, value)
         yield server
         server.shutdown()
+    undeclared = {kind for kind in server.asking_kinds if kind in KINDS and not KINDS[kind].asks_model}
+    assert not undeclared, "Declare these jobs with asks_model=True."

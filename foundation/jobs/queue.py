@@ -41,22 +41,24 @@ class JobKind:
     lane: str
     priority: int
     every: timedelta | None
+    asks_model: bool
 
 
 KINDS: dict[str, JobKind] = {}
 
 
 def job(
-    name: str, *, lane: str = "", priority: int = 0, every: timedelta | None = None
+    name: str, *, lane: str = "", priority: int = 0, every: timedelta | None = None, asks_model: bool = False
 ) -> Callable[[Handler], JobKind]:
     """A handler runs in its job's tenant, outside any transaction, and may run twice.
 
     Kinds that share a `lane` take turns within a space (or within the tenant, for jobs without one).
     Lower `priority` goes first. `every` makes it a chore that each tenant runs at that interval.
+    Kinds that may wait for the language model say `asks_model`, and never get all of a worker's threads.
     """
 
     def register(handler: Handler) -> JobKind:
-        KINDS[name] = JobKind(name, handler, lane or name, priority, every)
+        KINDS[name] = JobKind(name, handler, lane or name, priority, every, asks_model)
         return KINDS[name]
 
     return register

@@ -1,8 +1,9 @@
 """Running jobs: claiming, leases, retries, and the sweep that recovers what a crash left."""
 
 import logging
+import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -29,11 +30,15 @@ LONGEST_WAIT_SECONDS = 3600
 Status = Job.Status
 
 _under_way: set[Job] = set()
+_claiming = threading.Lock()
 
 
-def run_due_jobs(stopping: threading.Event | None = None) -> None:
-    """Returns when none is due, or after the job under way once `stopping` is set."""
-    while not (stopping and stopping.is_set()) and (claimed := _claim()):
+def run_due_jobs(stopping: threading.Event | None = None, *, model_threads: float = math.inf) -> None:
+    """Returns when none is due, or after the job under way once `stopping` is set.
+
+    While `model_threads` of this process run jobs that ask the model, it takes other kinds only.
+    """
+    while not (stopping and stopping.is_set()) and (claimed := _begin_next(model_threads)):
         with use_tenant(claimed.tenant_id), _leased(claimed):
             _run(claimed)
 
@@ -70,11 +75,20 @@ def _due() -> QuerySet[Job]:
     return Job.across_tenants.filter(~Exists(busy_lane), status=Status.WAITING, run_at__lte=timezone.now())
 
 
-def _claim() -> Job | None:
+def _begin_next(model_threads: float) -> Job | None:
+    asking = [kind.name for kind in KINDS.values() if kind.asks_model]
+    with _claiming:
+        has_room = sum(job.kind in asking for job in list(_under_way)) < model_threads
+        if claimed := _claim(but=() if has_room else asking):
+            _under_way.add(claimed)
+        return claimed
+
+
+def _claim(but: Collection[str] = ()) -> Job | None:
     running = Job.across_tenants.filter(status=Status.RUNNING, tenant=OuterRef("tenant"))
     load = Subquery(running.values("tenant").annotate(count=Count("id")).values("count"))
     # The tenant with the fewest jobs running goes first, so that one's import starves no other.
-    queue = _due().order_by(load.asc(nulls_first=True), "priority", "run_at")
+    queue = _due().exclude(kind__in=but).order_by(load.asc(nulls_first=True), "priority", "run_at")
     while True:
         with suppress(IntegrityError), transaction.atomic():  # Another worker took the lane first.
             claimed = queue.select_for_update(skip_locked=True).first()
@@ -103,9 +117,8 @@ def _leased(claimed: Job) -> Iterator[None]:
                 _still_ours(claimed).update(lease_until=timezone.now() + LEASE)
             connection.close()
 
-    threading.Thread(target=renew, name="lease", daemon=True).start()
-    _under_way.add(claimed)
     try:
+        threading.Thread(target=renew, name="lease", daemon=True).start()
         yield
     finally:
         _under_way.discard(claimed)

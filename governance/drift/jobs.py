@@ -30,7 +30,7 @@ def watch_personas(_chore: Job) -> None:
         enqueue(look_at_persona, version=version.id)
 
 
-@job("drift.look", priority=_AFTER_OTHER_WORK)
+@job("drift.look", priority=_AFTER_OTHER_WORK, asks_model=True)
 def look_at_persona(asked: Job) -> None:
     if version := served_versions().filter(id=asked.args["version"]).first():
         look_for_drift(version)

@@ -38,7 +38,7 @@ def mine_edits(task: Job) -> None:
     rounds.mine_edits(_agent(task), _reach(task))
 
 
-@job("word_habits", priority=2)
+@job("word_habits", priority=2, asks_model=True)
 def word_habits(task: Job) -> None:
     if worded.word_habits(_agent(task), _reach(task)):
         enqueue(task.kind, **task.args)

@@ -14,7 +14,7 @@ from memory_core.topics.triggers import consolidate_now
 _TURN_SECONDS = 2
 
 
-@job("memories.extract", priority=1)
+@job("memories.extract", priority=1, asks_model=True)
 def extract(claimed: Job) -> None:
     assert claimed.space is not None
     turn_ends = time.monotonic() + _TURN_SECONDS

@@ -11,7 +11,7 @@ from memory_core.profiles.writing import write_next
 from memory_core.topics.models import Consolidation
 
 
-@job("write_profile", priority=2)
+@job("write_profile", priority=2, asks_model=True)
 def write_profile(claimed: Job) -> None:
     if write_next(UUID(claimed.args["profile"])):
         enqueue(write_profile, space=claimed.space, **claimed.args)

@@ -7,7 +7,7 @@ from memory_core.summaries.rolling import roll, threads_behind
 _TURN_SECONDS = 2
 
 
-@job("summaries.summarise", priority=2)
+@job("summaries.summarise", priority=2, asks_model=True)
 def summarise(claimed: Job) -> None:
     """Of every thread that is `behind` messages on; or, given a `thread`, of that one."""
     space = claimed.space

@@ -56,7 +56,7 @@ if installation.broker_url() == installation.DATABASE_BROKER:
 @app.task(name="memwarden.run_due_jobs")
 def run_due_jobs() -> None:
     try:
-        runner.run_due_jobs(_stopping)
+        runner.run_due_jobs(_stopping, model_threads=app.conf["model_threads"])
     except Error as error:  # Celery would log its message.
         logger.warning("The worker lost the database (%s); jobs are kept.", type(error).__name__)
     finally:
@@ -127,8 +127,12 @@ class _Worker(WorkController):
 
 
 def work(*, threads: int, with_scheduler: bool) -> None:
-    """Runs jobs on several threads, so that a long one holds up no other, and yields the CPU to requests."""
+    """Runs jobs on several threads, so that a long one holds up no other, and yields the CPU to requests.
+
+    There is one thread more than may wait for the model, so that embedding and erasure go on while it hangs.
+    """
     os.nice(NICENESS)
+    app.conf["model_threads"] = threads
     waker = Waker()
     if with_scheduler:
         threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
@@ -146,7 +150,7 @@ def work(*, threads: int, with_scheduler: bool) -> None:
     _Worker(
         app=app,
         pool_cls="threads",
-        concurrency=threads,
+        concurrency=threads + 1,
         without_gossip=True,
         without_mingle=True,
         without_heartbeat=True,

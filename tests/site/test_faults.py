@@ -32,3 +32,29 @@ def test_a_job_that_outlasts_a_shutdown_is_handed_back_with_no_attempt_lost(stop
     with EmbeddedPostgres(), psycopg.connect(database_dsn()) as database:
         left = "SELECT status, attempts - interruptions FROM jobs_job WHERE kind = 'memories.extract'"
         assert database.execute(left).fetchall() == [("waiting", 0)]
+
+
+def test_while_the_model_hangs_on_more_jobs_than_there_are_threads_text_is_embedded_and_erased(stopped):
+    with faults.unreliable_model() as model:
+        model.fault = {"delay": 600}
+        stopped.environment |= model.environment
+        stopped.start()
+        said = [{"role": "user", "content": "My parrot is called Quillfeather."}] * 5
+        with (
+            stopped.client(stopped.agent_key()) as agent,
+            psycopg.connect(stopped.database_dsn(), autocommit=True) as database,
+        ):
+
+            def count(rows):
+                return database.execute(f"SELECT FROM {rows}").rowcount
+
+            for subject in "abcdefgh":
+                agent.post("/messages", json={"subject": subject, "thread": "t", "messages": said})
+            wait_until(lambda: model.spoiled == 4)
+            agent.post("/messages", json={"subject": "late", "thread": "t", "messages": said})
+            wait_until(lambda: count("search_passage WHERE vector IS NOT NULL") == 45)
+            agent.post("/subjects/erase", json={"subject": "late"}).raise_for_status()
+            wait_until(lambda: count("threads_message") == 40)
+
+            assert model.spoiled == 4, "The first calls have not timed out, so no thread was freed."
+            assert count("jobs_job WHERE kind = 'memories.extract' AND status = 'running'") == 4
