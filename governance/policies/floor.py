@@ -35,6 +35,7 @@ STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "rules.evidence_days": min,
     "rules.stale_days": min,
     "privacy.pseudonymise_contacts": max,
+    "privacy.mask_chats": max,
 }
 
 

@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foundation.errors import Forbidden, Invalid
+from foundation.logs import request_id
 from memwarden.mcp.tools import INSTRUCTIONS, TOOLS, Concerning, Tool
 from memwarden.serving.admission import named_in_headers
 from memwarden.serving.refusals import refusal_for, sentence_for
@@ -88,7 +89,10 @@ class McpServer:
             tool.method,
             tool.path.format(**arguments),
             json=arguments | named_in_headers(request, "agent") if is_about_subject else None,
-            headers={"Authorization": request.headers["authorization"]},
+            headers={
+                "Authorization": request.headers["authorization"],
+                "X-Request-Id": request_id.get() or "",
+            },
         )
         answer: dict[str, Any] = response.json() if response.content else {"done": True}
         if response.is_error:

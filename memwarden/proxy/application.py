@@ -14,6 +14,8 @@ from memwarden.proxy.upstream import chat_model
 from memwarden.serving.admission import body_of, caller_of, check_host, named_in_headers, with_database
 from memwarden.serving.refusals import refusal_for
 
+ROUTES = ("v1/chat/completions", "v1/models")
+
 
 async def chat_proxy(scope: Scope, receive: Receive, send: Send) -> None:
     try:

@@ -16,6 +16,7 @@ from governance.runs.models import Outcome, Run
 from governance.runs.violations import Violation
 from memory_core.threads.posting import Said, find_thread, post_messages
 from memwarden.proxy.history import has_reply, marked, thread_begun, thread_continued, unstored
+from memwarden.proxy.masking import masked
 from memwarden.proxy.replies import Reply
 from memwarden.proxy.request import (
     INSTRUCTING_ROLES,
@@ -67,7 +68,8 @@ def begin(actor: Actor, headers: dict[str, str], content: bytes, *, default_mode
             budget=addressed.budget or _budget(scope, query),
             caller_versions=caller_versions(body) or None,
         )
-    body |= {"model": request.model or default_model, "messages": weave(context, body["messages"], history)}
+        theirs = masked(body["messages"], policy_in_force(scope.agent).document.privacy)
+    body |= {"model": request.model or default_model, "messages": weave(context, theirs, history)}
     return Exchange(actor, scope, thread, history, context.run, body)
 
 

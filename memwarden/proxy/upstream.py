@@ -24,7 +24,8 @@ LARGEST_REPLY_BYTES = 64 * 2**20
 MOST_OPEN_CALLS = 400
 
 _open_calls = asyncio.Semaphore(MOST_OPEN_CALLS)
-_PASSED_ON = re.compile(r"content-type|retry-after(-ms)?|x-request-id|x-should-retry|x-ratelimit-.*")
+_PASSED_ON = re.compile(r"content-type|retry-after(-ms)?|x-model-request-id|x-should-retry|x-ratelimit-.*")
+_RENAMED = {"x-request-id": "x-model-request-id"}
 
 
 class NoModel(Unavailable):
@@ -104,7 +105,8 @@ async def chunks_of(response: "ClientResponse") -> AsyncIterator[bytes]:
 
 def headers_of(response: "ClientResponse") -> dict[str, str]:
     raw = ((name.decode("latin1").lower(), value.decode("latin1")) for name, value in response.raw_headers)
-    return {name: value for name, value in raw if _PASSED_ON.fullmatch(name)}
+    renamed = ((_RENAMED.get(name, name), value) for name, value in raw)
+    return {name: value for name, value in renamed if _PASSED_ON.fullmatch(name)}
 
 
 def is_stream(response: "ClientResponse") -> bool:

@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from http import HTTPMethod
 from typing import Any
@@ -17,6 +17,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foundation.access.denials import log_denial
 from foundation.errors import NotFound
@@ -34,9 +36,7 @@ _BUCKET_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
 
 def name_requests(get_response: Handler) -> Handler:
     def named(request: HttpRequest) -> HttpResponseBase:
-        given = request.META.get("HTTP_X_REQUEST_ID", "")
-        chosen = given if _GIVEN_ID.fullmatch(given) else os.urandom(16).hex()
-        request_id.set(chosen)  # Each request has a context of its own, and Django logs after we return.
+        chosen = _name_request(request.META.get("HTTP_X_REQUEST_ID", ""))
         response = get_response(request)
         response["X-Request-Id"] = chosen
         return response
@@ -47,17 +47,48 @@ def name_requests(get_response: Handler) -> Handler:
 def time_requests(get_response: Handler) -> Handler:
     if not settings.METRICS_TOKEN:
         raise MiddlewareNotUsed
-    _, durations = _shared_durations()
+    _shared_durations()
 
     def timed(request: HttpRequest) -> HttpResponseBase:
         began = time.perf_counter()
         response = get_response(request)
         route = request.resolver_match.route if request.resolver_match else "other"
-        method = request.method if request.method in _METHODS else "other"
-        durations.labels(method, route, response.status_code).observe(time.perf_counter() - began)
+        _observe(request.method, route, response.status_code, began)
         return response
 
     return timed
+
+
+def watched(application: ASGIApp, *, routes: Collection[str]) -> ASGIApp:
+    """Both of the above, for a way in outside Django. A stream is timed until its answer begins."""
+
+    async def watch(scope: Scope, receive: Receive, send: Send) -> None:
+        began, path = time.perf_counter(), scope["path"].strip("/")
+        chosen = _name_request(Headers(scope=scope).get("x-request-id", ""))
+
+        async def send_named(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), (b"x-request-id", chosen.encode())]
+                if settings.METRICS_TOKEN:
+                    _observe(scope["method"], path if path in routes else "other", message["status"], began)
+            await send(message)
+
+        await application(scope, receive, send_named)
+
+    return watch
+
+
+def _name_request(given: str) -> str:
+    chosen = given if _GIVEN_ID.fullmatch(given) else os.urandom(16).hex()
+    request_id.set(chosen)  # Each request has a context of its own, and Django logs after we return.
+    return chosen
+
+
+def _observe(method: str | None, route: str, status: int, began: float) -> None:
+    _, durations = _shared_durations()
+    durations.labels(method if method in _METHODS else "other", route, status).observe(
+        time.perf_counter() - began
+    )
 
 
 @cache

@@ -11,3 +11,8 @@ class Privacy(Section):
         title="Pseudonymise emails and phone numbers",
         description="Each is replaced before storage by an alias, the same one every time it appears.",
     )
+    mask_chats: bool = Field(
+        True,
+        title="Hide the same from the chat model",
+        description="Applies to what the chat proxy sends on. Turn it off if the model must read these.",
+    )
