@@ -28,6 +28,8 @@ class Run(SpaceRecord):
     policy_version_ids = ArrayField(models.UUIDField(), default=list)
     rule_version_ids = ArrayField(models.UUIDField(), default=list)
     shadow_rule_version_ids = ArrayField(models.UUIDField(), default=list)
+    # Only for a run that came in a subject's export: the policy, persona and rules that it was served there.
+    carried_texts = PersonalJSON(null=True)
     # The memories, document chunks and profile versions that were served.
     served_ids = ArrayField(models.UUIDField(), default=list)
     # See memwarden.serving.pieces.

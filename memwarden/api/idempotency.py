@@ -45,11 +45,11 @@ def once(request: Request, actor: Actor, body: object, write: Callable[[], Any])
         return answer
 
 
-def blank_answers(space: Space, **_: Any) -> None:
-    """An answer to a call that named no subject may quote any subject's words."""
-    StoredAnswer.including_erased.filter(Q(space=space) | Q(space=None), answer__isnull=False).update(
-        answer=None
-    )
+def blank_answers(space: Space | None, **_: Any) -> None:
+    """With no space, for all that are being erased. A call that named no subject may have quoted any."""
+    being_erased = Space.including_erased.filter(erased_at__isnull=False, purged_at=None)
+    about = Q(space=space) if space else Q(space__in=being_erased)
+    StoredAnswer.including_erased.filter(about | Q(space=None), answer__isnull=False).update(answer=None)
 
 
 def _wordless(answer: dict[str, Any]) -> dict[str, Any]:

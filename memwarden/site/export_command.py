@@ -37,10 +37,11 @@ def load(file: Path, tenant: str | None, ledgers: tuple[Path, ...]) -> None:
     """Import an export of a tenant or a subject, less whatever has been erased since."""
     with installation_open():
         from memwarden.workflows import ledger
-        from memwarden.workflows.loading import load_export
+        from memwarden.workflows.loading.exports import load_export
 
         ledger.adopt(ledgers)
-        counts = load_export(file.read_bytes(), tenant=tenant)
+        with file.open("rb") as content:
+            counts = load_export(content, tenant=tenant)
     click.echo(
         f"Loaded {counts['spaces']} spaces, {counts['messages']} messages and {counts['memories']} memories."
     )

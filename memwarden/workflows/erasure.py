@@ -20,7 +20,7 @@ from governance.rules.models import Evidence, RuleVersion
 from memory_core.profiles.withdrawal import withdraw_erased
 from memory_core.search import cache
 from memwarden.workflows import ledger
-from memwarden.workflows.holdings import plural_name, space_models, spaces_of, spaces_within_reach
+from memwarden.workflows.holdings import id_batches, plural_name, space_models, spaces_of, spaces_within_reach
 from memwarden.workflows.models import Erasure, Notice
 from memwarden.workflows.notifications.listeners import notify
 
@@ -82,8 +82,8 @@ def order(actor: Actor, erasure: Erasure, locked: Sequence[Space]) -> None:
         if space.id in behind_rules:
             withdraw_space(actor, space)
     Space.objects.filter(id__in=erasure.space_ids).update(erased_at=timezone.now(), subject="")
+    words_withdrawn.send(Space, space=None, sentences=[])
     for space in locked:
-        words_withdrawn.send(Space, space=space, sentences=[])
         cache.drop(space.id)
     withdraw_erased(erasure.space_ids)
     erasure.save(force_insert=True)
@@ -118,8 +118,9 @@ def purge(erasure: Erasure) -> None:
     """Works in short transactions, and carries on from wherever an earlier try stopped."""
     for start in range(0, len(erasure.space_ids), SPACES_AT_ONCE):
         for model in space_models():
-            while _purge_batch(erasure, model, erasure.space_ids[start : start + SPACES_AT_ONCE]):
-                pass
+            rows = unpurged(model).filter(space__in=erasure.space_ids[start : start + SPACES_AT_ONCE])
+            for ids in id_batches(rows, BATCH):
+                _purge_batch(erasure, model, ids)
     with change(system := Actor.system(), SYSTEM):
         erasure.refresh_from_db()
         if erasure.finished_at:
@@ -145,17 +146,14 @@ def unpurged(model: type[SpaceRecord]) -> QuerySet[SpaceRecord]:
 
 
 @transaction.atomic
-def _purge_batch(erasure: Erasure, model: type[SpaceRecord], space_ids: list[UUID]) -> int:
-    ids = list(unpurged(model).filter(space__in=space_ids).values_list("id", flat=True)[:BATCH])
-    if ids:
-        batch = model.including_erased.filter(id__in=ids)
-        if model.outlives_erasure:
-            count = batch.update(**{field.name: field.erased_value for field in personal_fields(model)})
-        else:
-            count = batch.delete()[1].get(model._meta.label, 0)
-        # A command and a worker may be purging at the same time.
-        erasure.refresh_from_db(fields=["counts"], from_queryset=Erasure.objects.select_for_update())
-        name = plural_name(model)
-        erasure.counts[name] = erasure.counts.get(name, 0) + count
-        erasure.save(update_fields=["counts"])
-    return len(ids)
+def _purge_batch(erasure: Erasure, model: type[SpaceRecord], ids: list[UUID]) -> None:
+    # A command and a worker may be purging at the same time.
+    erasure.refresh_from_db(fields=["counts"], from_queryset=Erasure.objects.select_for_update())
+    batch = unpurged(model).filter(id__in=ids)
+    if model.outlives_erasure:
+        count = batch.update(**{field.name: field.erased_value for field in personal_fields(model)})
+    else:
+        count = batch.delete()[1].get(model._meta.label, 0)
+    name = plural_name(model)
+    erasure.counts[name] = erasure.counts.get(name, 0) + count
+    erasure.save(update_fields=["counts"])

@@ -3,13 +3,15 @@
 from base64 import b64encode
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from functools import lru_cache
 from itertools import islice
 from typing import Any
+from uuid import UUID
 
 import orjson
 from django.apps import apps
 from django.db import connection, models, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 
@@ -18,18 +20,22 @@ from foundation.audit.log import audit, change
 from foundation.spaces.models import Space, SpaceRecord
 from foundation.spaces.personal import personal_fields
 from foundation.spaces.scope import Subject
+from foundation.tenants.current import use_tenant
 from foundation.tenants.history import TenantHistory
 from foundation.tenants.models import Agent, Tenant, TenantRecord, User
-from memwarden.workflows.holdings import plural_name, space_models, spaces_within_reach
+from governance.reviews.models import Review
+from governance.rules.models import Evidence, Rule, RuleVersion
+from governance.runs.models import Run
+from governance.runs.standing import standing_texts
+from memwarden.workflows.holdings import plural_name, spaces_within_reach
 
 FORMAT = 1
 # Copies and indexes of what is exported anyway.
 DERIVED_APPS = {"api", "search"}
-# An agent may not read rules that are under review.
-PEOPLES_APPS = {"rules", "reviews"}
 # The importing installation has its own of these, and makes the vectors again with its own model.
 _LOCAL_COLUMNS = {"tenant", "history_id", "embedder", "vector"}
-_ROWS_AT_ONCE = 1000
+# Few, because one row may be a whole document.
+ROWS_AT_ONCE = 200
 _SENT_WHOLE_BYTES = 2**20
 
 Export = Callable[[], Generator[bytes, None, None]]
@@ -51,18 +57,28 @@ def exported_fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.concrete_fields if field.name not in _LOCAL_COLUMNS]
 
 
+def subjects_models() -> list[type[SpaceRecord]]:
+    return [model for model in exported_models() if issubclass(model, SpaceRecord)]
+
+
 def subject_export(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> Export:
     actor.require(EVERYONE | SYSTEM)
     ids = list(spaces_within_reach(actor, subject, agent).values_list("id", flat=True))
-    left_out = {"api"} | (PEOPLES_APPS if actor.agent else set())
 
     def parts() -> Iterator[tuple[str, Any]]:
         spaces = Space.across_tenants.filter(id__in=ids, erased_at=None).order_by("id")
         yield from {"kind": "subject", "subject": subject.name, "subject_type": subject.type}.items()
         yield "spaces", [_described(space) for space in spaces.select_related("agent__team", "team")]
-        for model in reversed(space_models()):
-            if model._meta.app_label not in left_out:
-                yield plural_name(model), _rows(model.across_tenants.filter(space__in=spaces))
+        its_rules = Rule.across_tenants.filter(current__target_id__in=spaces.values("id"))
+        by_rule = {RuleVersion: Q(head__in=its_rules), Review: Q(target_id__in=its_rules.values("id"))}
+        # An agent may not read rules that are under review.
+        hidden = (Rule, RuleVersion, Evidence, Review) if actor.agent else ()
+        rules = its_rules.annotate(space_id=F("current__target_id"))
+        yield "rules", [] if hidden else _rows(rules, "space_id")
+        for model in subjects_models():
+            found = model.across_tenants.filter(Q(space__in=spaces) | by_rule.get(model, Q()))
+            rows = _rows(found.none() if model in hidden else found)
+            yield key_of(model), _with_standing_texts(actor, rows) if model is Run else rows
 
     return lambda: _encoded(parts())
 
@@ -110,6 +126,19 @@ def _described(space: Space) -> dict[str, Any]:
     }
 
 
+def _with_standing_texts(actor: Actor, runs: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """So that they rebuild in a tenant that has other policies, personas and rules."""
+
+    @lru_cache(maxsize=1000)
+    def texts(policy: tuple[UUID, ...], persona: UUID | None, rules: tuple[UUID, ...]) -> dict[str, str]:
+        with use_tenant(actor.tenant_id):
+            return {str(id_): text for id_, text in standing_texts(policy, persona, rules).items()}
+
+    for run in runs:
+        served = tuple(run["policy_version_ids"]), run["persona_version_id"], tuple(run["rule_version_ids"])
+        yield run | {"carried_texts": run["carried_texts"] or texts(*served)}
+
+
 def _people(actor: Actor) -> Iterator[Any]:
     """Everyone whom a row names, former members too. Passwords stay behind."""
     named = Q(id__in=[])
@@ -121,9 +150,9 @@ def _people(actor: Actor) -> Iterator[Any]:
     return iter(User.objects.filter(named).values("id", "created_at", "username", "email", "is_active"))
 
 
-def _rows(rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
+def _rows(rows: QuerySet[Any], *annotations: str) -> Iterator[dict[str, Any]]:
     columns = [field.attname for field in exported_fields(rows.model)]
-    return rows.order_by("pk").values(*columns).iterator(_ROWS_AT_ONCE)
+    return rows.order_by("pk").values(*columns, *annotations).iterator(ROWS_AT_ONCE)
 
 
 def _unerased(rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
@@ -148,7 +177,7 @@ def _encoded(parts: Iterable[tuple[str, Any]]) -> Generator[bytes, None, None]:
                 yield orjson.dumps(value)
                 continue
             opening = b"[\n"
-            while lines := [orjson.dumps(row, default=_as_base64) for row in islice(value, _ROWS_AT_ONCE)]:
+            while lines := [orjson.dumps(row, default=_as_base64) for row in islice(value, ROWS_AT_ONCE)]:
                 yield opening + b",\n".join(lines)
                 opening = b",\n"
             yield b"[]" if opening == b"[\n" else b"\n]"

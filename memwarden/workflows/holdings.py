@@ -1,6 +1,9 @@
 """What is held about a subject: the spaces, and the tables that have rows for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+from uuid import UUID
 
 from django.apps import apps
 from django.db.models import Model, QuerySet
@@ -35,6 +38,12 @@ def spaces_within_reach(actor: Actor, subject: Subject, agent: Agent | None) -> 
 
 
 def count_holdings(spaces: Iterable[Space]) -> dict[type[SpaceRecord], int]:
-    ids = [space.id for space in spaces]
-    counts = {model: model.objects.filter(space__in=ids).count() for model in reversed(space_models())}
+    counts = {model: model.objects.filter(space__in=spaces).count() for model in reversed(space_models())}
     return {model: count for model, count in counts.items() if count}
+
+
+def id_batches(rows: QuerySet[Any], size: int) -> Iterator[list[UUID]]:
+    """From one reading. Asking for the next batch each time would pass the rows already seen to again."""
+    ids = rows.values_list("id", flat=True).iterator(size)
+    while batch := list(islice(ids, size)):
+        yield batch

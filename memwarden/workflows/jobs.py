@@ -1,8 +1,9 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
+from uuid import UUID
 
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue, job
-from memwarden.workflows import erasure, orphans, retention
+from memwarden.workflows import erasure, orphans, rebuilding, retention
 from memwarden.workflows.importing import uploads
 from memwarden.workflows.models import Erasure, Import, Listener, Notice
 from memwarden.workflows.notifications import digest, webhooks
@@ -22,6 +23,12 @@ def scan_for_orphans(_: Job) -> None:
 @job("apply_retention", priority=2, every=timedelta(days=1))
 def apply_retention(_: Job) -> None:
     retention.apply()
+
+
+@job("start_rebuild", priority=1)
+def start_rebuild(ordered: Job) -> None:
+    stage, ordered_at, after_id = (ordered.args[name] for name in ("stage", "ordered_at", "after_id"))
+    rebuilding.start_some(stage, datetime.fromisoformat(ordered_at), UUID(after_id))
 
 
 @job("import", priority=1)

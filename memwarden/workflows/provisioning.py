@@ -44,9 +44,11 @@ def ensure_agent(actor: Actor, *, slug: str, team: str | None = None) -> Agent:
         if team and agent.team.slug != team:
             raise Conflict(f"Agent {slug} is in team {agent.team}. Move it in the console.", field="team")
         return agent
-    team = team or DEFAULT_TEAM
-    home = Team.objects.filter(slug=team).first() or create_team(actor, slug=team)
-    return create_agent(actor, team=home, slug=slug)
+    return create_agent(actor, team=ensure_team(actor, team or DEFAULT_TEAM), slug=slug)
+
+
+def ensure_team(actor: Actor, slug: str) -> Team:
+    return Team.objects.filter(slug=slug).first() or create_team(actor, slug=slug)
 
 
 def agent_key(*, tenant: str, agent: str, team: str | None = None) -> str:

@@ -26,7 +26,7 @@ from memory_core.search.indexing import unindex
 from memory_core.summaries.withdrawal import forget_summaries
 from memory_core.threads.models import Message, Thread
 from memory_core.topics.triggers import withdraw_sources
-from memwarden.workflows.holdings import plural_name
+from memwarden.workflows.holdings import id_batches, plural_name
 from prompts_registry.models import Derivation
 
 BATCH = 1000
@@ -64,15 +64,15 @@ def _delete_all(expired: QuerySet[Any], delete: Delete) -> int:
     count = 0
     for space_id in list(expired.values_list("space", flat=True).distinct()):
         with suppress(SpaceErased):
-            while deleted := _delete_batch(expired, delete, space_id):
-                count += deleted
+            for ids in id_batches(expired.filter(space=space_id), BATCH):
+                count += _delete_batch(expired.filter(id__in=ids), delete, space_id)
     return count
 
 
 def _delete_batch(expired: QuerySet[Any], delete: Delete, space_id: UUID) -> int:
     with change(Actor.system(), SYSTEM):
         space = lock_space(space_id)
-        if ids := list(expired.filter(space=space).values_list("id", flat=True)[:BATCH]):
+        if ids := list(expired.values_list("id", flat=True)):
             delete(space, ids)
             words_withdrawn.send(Space, space=space, sentences=[])
     return len(ids)

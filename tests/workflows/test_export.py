@@ -1,3 +1,7 @@
+import io
+import json
+import tracemalloc
+
 import orjson
 import pytest
 
@@ -10,11 +14,15 @@ from memory_core.search.models import Passage
 from memory_core.threads.models import Message
 from memwarden.workflows import ledger
 from memwarden.workflows.export import exported_models, key_of
-from memwarden.workflows.loading import load_export
+from memwarden.workflows.loading import exports
 from tests.cast import Cast
-from tests.governance.rules.steps import done, live_rule, served
+from tests.governance.rules.steps import comment, done, live_rule, rules_of, served, step
 from tests.memory_core.profiles.steps import bind_new, profile
 from tests.workflows.test_erasure import MARKER, SUBJECT, erase, plant_everywhere, tables_holding
+
+
+def load_export(file, **options):
+    return exports.load_export(io.BytesIO(file), **options)
 
 
 def exported(player, path="/tenant/export", **query):
@@ -161,6 +169,10 @@ def test_a_namesake_here_does_not_inherit_a_loaded_membership(elsewhere):
     [
         lambda file: file[:-20],
         lambda file: b"[]",
+        lambda file: b"",
+        lambda file: file + file,
+        lambda file: file[:-2] + b', "messages": []}',
+        lambda file: file[:-2] + b', "strands": []}',
         lambda file: file.replace(b'"format": 1', b'"format": 2'),
         lambda file: file.replace(b'"tokens":', b'"tokens":"many","was":'),
         lambda file: file.replace(b'"threads":', b'"strands":'),
@@ -179,3 +191,68 @@ def test_a_large_export_streams(acme):
     response = acme.bot.api.get("/subjects/export", subject="alice")
     assert response.streaming
     assert len(orjson.loads(response.getvalue())["messages"]) == Message.objects.count() == 60
+
+
+def test_a_subjects_rules_arrive_with_their_votes_and_wait_for_a_decision_here(acme, elsewhere, run_jobs):
+    def build(cast):
+        comment(cast.bot, "Always call me Al", subject="alice", actor="alice", actor_role="end_user")
+        comment(cast.bot, "Never use emojis", subject="alice")
+        run_jobs()
+        for rule in rules_of(cast):
+            done(step(cast.admin, done(step(cast.admin, rule, "approve")), "activate", percent=100))
+        assert len(served(cast.bot, "alice")) == 2
+        return rules_of(cast), exported(cast.admin, "/subjects/export", subject="alice")
+
+    _, (before, file) = elsewhere(build)
+
+    load_export(file, tenant="acme")
+    run_jobs()
+
+    after = {rule["text"]: rule for rule in rules_of(acme)}
+    assert {rule["text"]: rule["support"] for rule in before} == {t: r["support"] for t, r in after.items()}
+    assert ({rule["status"] for rule in after.values()}, served(acme.bot, "alice")) == ({"candidate"}, [])
+    approved = done(step(acme.admin, after["Always call me Al"], "approve"))
+    done(step(acme.admin, approved, "activate", percent=100))
+    assert served(acme.bot, "alice") == ["Always call me Al"]
+
+
+def test_an_older_export_of_a_subject_does_not_bring_back_what_was_forgotten(acme, elsewhere, run_jobs):
+    def build(cast):
+        cast.bot.api.say("alice", "I love sushi.")
+        cast.bot.api.post("/context", subject="alice", query="I love sushi.")
+        run_jobs(timers=True)
+        file = exported(cast.bot, "/subjects/export", subject="alice")
+        [memory] = done(cast.bot.api.get("/memories", subject="alice"))["results"]
+        cast.bot.api.delete(f"/memories/{memory['id']}")
+        return file
+
+    assert load_export(elsewhere(build)[1], tenant="acme")["runs"] == 1
+    run_jobs(timers=True)
+
+    assert tables_holding("sushi") == []
+
+
+def test_an_export_that_another_program_has_sorted_and_indented_loads_the_same(elsewhere):
+    metadata = {"big": 2**63 + 1, "small": 0.1, "nested": [{"a": None}, []]}
+    _, file = elsewhere(
+        lambda cast: cast.bot.api.say("al", "你好", metadata=metadata) and exported(cast.admin)
+    )
+
+    load_export(json.dumps(json.loads(file), sort_keys=True, indent=2).encode())
+
+    assert list(Message.across_tenants.values_list("text", "metadata")) == [("你好", metadata)]
+
+
+def test_loading_holds_a_small_part_of_the_file_at_a_time(elsewhere, monkeypatch):
+    def build(cast):
+        cast.bot.api.say("alice", *(f"{number} " + "word " * 10_000 for number in range(100)), role="system")
+        return exported(cast.admin)
+
+    _, file = elsewhere(build)
+    monkeypatch.setattr("memwarden.workflows.loading.rows.ROWS_AT_ONCE", 2)
+    tracemalloc.start()
+    try:
+        assert load_export(file)["messages"] == 100
+        assert tracemalloc.get_traced_memory()[1] < len(file) / 2
+    finally:
+        tracemalloc.stop()

@@ -1,8 +1,11 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from memory_core.memories.models import Memory
 from memory_core.profiles.models import ProfileVersion
 from memory_core.topics.models import TopicVersion
+from memwarden.workflows import rebuilding
 from tests.memory_core.profiles.steps import bind_new, generations, ok, profile, remember, topics
 from tests.model_server import Reply
 
@@ -119,3 +122,22 @@ def test_generations_are_filtered_and_name_their_inputs_and_outputs(acme, run_jo
     assert generations(acme, status="failed") == generations(acme, until="2020-01-01") == []
     assert acme.admin.api.get("/generations", stage="l9").status_code == 400
     assert acme.bot.api.get("/generations").status_code == 403
+
+
+def test_ordering_a_rebuild_takes_as_many_queries_for_many_subjects_as_for_few(acme, run_jobs, monkeypatch):
+    monkeypatch.setattr(rebuilding, "SPACES_AT_ONCE", 2)
+    queries = []
+    for subjects, prompt in ((1, "Focus on tea."), (5, "Keep only diet.")):
+        for number in range(subjects):
+            acme.bot.api.say(f"person{number}", "I am vegan.", "I love playing chess.")
+        run_jobs()
+        bind_new(acme, "l3", prompt)
+        with CaptureQueriesContext(connection) as captured:
+            rebuilding.rebuild_outdated(acme.admin.actor, "l3")
+        queries.append(len(captured))
+        assert progress(acme) == ("l3", 0, subjects, 0)
+        run_jobs()
+
+    assert queries[1] <= queries[0]
+    assert progress(acme) == ("l3", 5, 0, 0)
+    assert not any("chess" in profile(acme.bot, f"person{number}")["text"] for number in range(5))

@@ -74,6 +74,7 @@ def test_a_document_removed_since_goes_again_and_its_successor_stays(acme, then_
 def test_access_that_was_taken_away_since_is_taken_away_again(acme, then_lost, settings):
     settings.EMAIL_HOST = "localhost"
     admin, bot, reviewer = acme.admin, acme.bot, acme.reviewer
+    assert bot.api.get("/status").status_code == admin.api.get("/status").status_code == 200
     ann = add_member(admin.actor, username="ann", role=Role.AUDITOR, password="the old password")
     listener = add_listener(admin.actor, "ann@example.com")
     with then_lost():

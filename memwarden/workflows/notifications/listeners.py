@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator, validate_email
 from django.utils.translation import gettext as _
 
-from foundation.access.actors import ADMINS, Actor
+from foundation.access.actors import ADMINS, SYSTEM, Actor
 from foundation.audit.log import audit, change
 from foundation.errors import Invalid
 from foundation.jobs.queue import enqueue
@@ -36,7 +36,7 @@ def add_listener(actor: Actor, address: str) -> Listener:
 
 
 def remove_listener(actor: Actor, listener: Listener) -> None:
-    with change(actor, ADMINS):
+    with change(actor, ADMINS | SYSTEM):
         audit(actor, "notification.removed", listener)
         listener.delete()
 
