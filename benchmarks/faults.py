@@ -24,6 +24,7 @@ import psutil
 import psycopg
 
 from benchmarks.fault_load import Writer, discrepancies
+from benchmarks.fault_servers import Redis, UnreliableEmbedder, running_embedder, running_redis
 from benchmarks.server import Server, wait_until
 from memwarden.site.environment import set_up_django
 from memwarden.site.stack.supervisor import exit_on_stop_signals
@@ -81,6 +82,13 @@ class Trial:
             "model hangs": lambda: self._spoil_model(status=504, delay=HANG_SECONDS),
             "model throttles": lambda: self._spoil_model(status=429, retry_after="1"),
             "model returns rubbish": self._return_rubbish,
+        }
+
+    def also_break(self, redis: Redis, embedder: UnreliableEmbedder) -> None:
+        self.faults |= {
+            "kill Redis": lambda: self._kill_redis(redis),
+            "embedder is down": lambda: self._stop_embedder(embedder, hangs=False),
+            "embedder hangs": lambda: self._stop_embedder(embedder, hangs=True),
         }
 
     def run(self, count: int) -> Report:
@@ -170,6 +178,23 @@ class Trial:
             self._kill([child for child in postgres.children() if child.pid == session.info.backend_pid])
             session.close()
 
+    def _kill_redis(self, redis: Redis) -> None:
+        """It comes back empty, and only once more writes have been acknowledged without it."""
+        redis.kill()
+        before = [writer.writes for writer in self._writers]
+        self._keep_writing()
+        wait_until(
+            lambda: all(now.writes > then + 1 for now, then in zip(self._writers, before, strict=True))
+        )
+        self._ask_for_contexts()
+        redis.start()
+
+    def _stop_embedder(self, embedder: UnreliableEmbedder, *, hangs: bool) -> None:
+        with embedder.down(hangs=hangs):
+            self._keep_writing()
+            wait_until(lambda: embedder.dropped)
+            self._ask_for_contexts()
+
     def _deliver_twice(self) -> None:
         with psycopg.connect(self._dsn, autocommit=True) as database:
             self._keep_writing()
@@ -196,7 +221,11 @@ class Trial:
 
     def _ask_for_contexts(self) -> None:
         for number in range(CONTEXTS_PER_FAULT):
-            body = {"subject": f"w{number % WRITERS}-0", "thread": "t", "query": "What is it called?"}
+            body = {
+                "subject": f"w{number % WRITERS}-0",
+                "thread": "t",
+                "query": f"What is it called? {self._report.contexts}",
+            }
             with self._server.client(self._key) as agent:
                 try:
                     agent.post("/context", json=body, timeout=CONTEXT_SECONDS).raise_for_status()
@@ -228,27 +257,34 @@ def unreliable_model() -> Iterator[Any]:
             model.shutdown()
 
 
-def run(server: Server, *, faults: int, seed: int) -> Report:
+def run(server: Server, *, faults: int, seed: int, outside: bool = False) -> Report:
     """Starts the server, which must hold no conversations yet, and stops it afterwards."""
-    with unreliable_model() as model:
+    with contextlib.ExitStack() as running:
+        model = running.enter_context(unreliable_model())
         server.environment |= model.environment
+        if outside:
+            redis = running.enter_context(running_redis(server.folder))
+            embedder = running.enter_context(running_embedder())
+            server.environment |= redis.environment | embedder.environment
         server.start()
-        try:
-            return Trial(server, model, seed=seed).run(faults)
-        finally:
-            server.stop()
+        running.callback(server.stop)
+        trial = Trial(server, model, seed=seed)
+        if outside:
+            trial.also_break(redis, embedder)
+        return trial.run(faults)
 
 
 @click.command(help=__doc__)
 @click.option("--faults", default=108, show_default=True)
 @click.option("--seed", default=1, show_default=True)
-def main(faults: int, seed: int) -> None:
+@click.option("--outside", is_flag=True, help="Use Redis and an embedding endpoint, and break those too.")
+def main(faults: int, seed: int, outside: bool) -> None:
     exit_on_stop_signals()
     with tempfile.TemporaryDirectory(prefix="memwarden-") as folder:
         server = Server(Path(folder))
         os.environ["MEMWARDEN_DATA"] = str(server.data)
         set_up_django()
-        report = run(server, faults=faults, seed=seed)
+        report = run(server, faults=faults, seed=seed, outside=outside)
         for name, value in vars(report).items():
             click.echo(f"{name.replace('_', ' ')}: {dict(value) if isinstance(value, Counter) else value}")
         if report.problems:

@@ -1,4 +1,4 @@
-"""An OpenID Connect provider on loopback. It insists on the client's secret and on PKCE, and can misbehave."""
+"""An OpenID Connect provider on loopback. It insists on the secret and on PKCE, and can misbehave."""
 
 import base64
 import json

@@ -1,6 +1,7 @@
 """The fault harness in its short form: each kind of fault once."""
 
 import psycopg
+import pytest
 
 from benchmarks import faults
 from benchmarks.server import wait_until
@@ -8,11 +9,16 @@ from memwarden.site.installation import database_dsn
 from memwarden.site.stack.postgres import EmbeddedPostgres
 
 
-def test_through_every_kind_of_fault_no_write_is_lost_or_doubled_and_the_backlog_drains(stopped):
-    report = faults.run(stopped, faults=9, seed=1)
+@pytest.mark.parametrize(
+    ("outside", "kinds"), [(False, 9), (True, 12)], ids=["alone", "with Redis and an embedder"]
+)
+def test_through_every_kind_of_fault_no_write_is_lost_or_doubled_and_the_backlog_drains(
+    stopped, outside, kinds
+):
+    report = faults.run(stopped, faults=kinds, seed=1, outside=outside)
 
     assert report.problems == []
-    assert len(report.faults) == 9
+    assert len(report.faults) == kinds
     assert min(report.writes, report.jobs_doubled, report.bad_model_answers, report.statuses[201]) > 0
 
 

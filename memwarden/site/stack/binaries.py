@@ -25,9 +25,24 @@ def postgres_bin() -> Path:
         if not Path(chosen, "initdb").is_file():
             raise InstallationError(f"MEMWARDEN_POSTGRES_BIN is {chosen}, which holds no initdb.")
         return Path(chosen).resolve()
-    prefix = _cache_dir() / f"postgresql-{MAJOR_VERSION}"
+    return conda_bin(
+        f"postgresql-{MAJOR_VERSION}",
+        PACKAGES,
+        called="PostgreSQL",
+        otherwise=", or set MEMWARDEN_POSTGRES_BIN or MEMWARDEN_DATABASE_URL to use your own",
+    )
+
+
+def conda_bin(folder: str, packages: list[str], *, called: str, otherwise: str = "") -> Path:
+    """The directory of these packages' programs, in a folder of the cache."""
+    prefix = _cache_dir() / folder
     if not (prefix / "installed").exists():
-        _download(prefix)
+        click.echo(f"Downloading {called} from conda-forge, once…", err=True)
+        failure = _download(prefix, packages)
+        if not (prefix / "installed").exists():
+            raise InstallationError(
+                f"Could not download {called} ({failure}): check the network and try again{otherwise}."
+            )
     return prefix / "bin"
 
 
@@ -38,25 +53,20 @@ def _cache_dir() -> Path:
     return Path("/var/cache/memwarden") if is_root() else platformdirs.user_cache_path("memwarden")
 
 
-def _download(prefix: Path) -> None:
-    click.echo(f"Downloading PostgreSQL {MAJOR_VERSION} and pgvector from conda-forge, once…", err=True)
+def _download(prefix: Path, packages: list[str]) -> str:
     # In a process of its own: rattler leaves threads behind, and the caller goes on to fork.
     installer = subprocess.run(
-        [sys.executable, "-m", __name__, prefix],
+        [sys.executable, "-m", __name__, prefix, *packages],
         stdout=subprocess.PIPE,
         text=True,
         umask=0o022,
         preexec_fn=stop_with_parent,
         check=False,
     )
-    if not (prefix / "installed").exists():
-        raise InstallationError(
-            f"Could not download PostgreSQL ({installer.stdout.strip()}): check the network and try again, "
-            "or set MEMWARDEN_POSTGRES_BIN or MEMWARDEN_DATABASE_URL to use your own."
-        )
+    return installer.stdout.strip()
 
 
-async def _install(prefix: Path) -> None:
+async def _install(prefix: Path, packages: list[str]) -> None:
     import rattler
 
     prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -68,7 +78,7 @@ async def _install(prefix: Path) -> None:
         with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
             records = await rattler.solve(
                 [os.environ.get("MEMWARDEN_CONDA_CHANNEL") or "conda-forge"],
-                PACKAGES,
+                packages,
                 gateway=rattler.Gateway(cache_dir=Path(downloads), show_progress=True),
                 virtual_packages=rattler.VirtualPackage.detect(),
             )
@@ -78,7 +88,7 @@ async def _install(prefix: Path) -> None:
 
 if __name__ == "__main__":
     try:
-        asyncio.run(_install(Path(sys.argv[1])))
+        asyncio.run(_install(Path(sys.argv[1]), sys.argv[2:]))
     except Exception as error:  # rattler's errors share no base class.
         print(str(error).splitlines()[0].rstrip("."), flush=True)
     # rattler's threads can crash an interpreter that is shutting down.
