@@ -12,6 +12,7 @@ import shelve
 import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from math import inf
 from pathlib import Path
 from uuid import NAMESPACE_OID, uuid5
@@ -27,7 +28,7 @@ from memory_core.search.matching import Match
 from memory_core.search.pool import Filters, Pool
 from memory_core.search.question import read_question
 from memory_core.search.relevance import relevant
-from memory_core.search.signals import Signals, measure, shortlist
+from memory_core.search.signals import Signals, measure
 from memory_core.search.space_index import SpaceIndex, Stored
 
 FOLDS = 5
@@ -96,9 +97,9 @@ def examples_of(name: str, subjects: list[Subject], vectors: Vectors) -> list[Ex
         )
         pool, ids = Pool([index.snapshot], Filters(), now), np.array([message["id"] for message in messages])
         for asked, item in enumerate(subject["questions"]):
-            question = read_question(item["query"], pool.speakers, now.date())
-            match = Match(pool, question, vectors.of(question.text))
-            rows = shortlist(match, ranking.shortlist_size(match, 10))
+            question = read_question(item["query"], index.snapshot.speakers, now.date())
+            match = Match(pool, question, partial(vectors.of, question.text))
+            rows = match.shortlist(ranking.shortlist_size(match, 10))
             signals = measure(match, rows)
             examples.append(
                 Example(

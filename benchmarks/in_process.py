@@ -13,7 +13,7 @@ from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Agent
 from foundation.text.embedder import DEFAULT_FLOOR
 from memory_core.search import cache
-from memory_core.search.finding import Filters, match, search
+from memory_core.search.finding import Filters, Inquiry, search
 from memory_core.search.ranking import order
 
 
@@ -42,7 +42,7 @@ def share_of_exact_top_ten(key: str, subject: str, queries: list[str]) -> float:
     with agent_of(key) as agent:
         spaces = readable_spaces(Scope(agent, Subject(subject)))
         for query in queries:
-            matched = match(spaces, query, Filters())
+            matched = Inquiry(spaces, query).match(Filters())
             exact, quick = (
                 {item.id for item in order(matched, rows, limit=10, floor=DEFAULT_FLOOR)}
                 for rows in (np.flatnonzero(matched.pool.allowed), None)

@@ -2,6 +2,8 @@
 
 import re
 
+from foundation.text.tokens import count_tokens
+
 RECALLED = "recalled"
 GAP = "[forgotten]"
 
@@ -12,6 +14,11 @@ def quoted(text: str) -> str:
     """It cannot open or close a tag, nor start a line: each line after its first is indented."""
     text = text.replace("<", "&lt;")
     return text if text.isprintable() else _LINE_BREAK.sub("\n ", text)
+
+
+def count_quoted(text: str) -> int:
+    """The tokens that it adds to a line that ends in a colon."""
+    return count_tokens(f" {quoted(text)}\n")
 
 
 def is_served_block(text: str) -> bool:

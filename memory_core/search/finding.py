@@ -1,7 +1,8 @@
-"""Searching. `search` does it all; context assembly calls `rank`, chooses, and then calls `load`."""
+"""Searching. `search` does it all; context assembly makes an `Inquiry`, chooses, and then calls `load`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
@@ -17,11 +18,11 @@ from memory_core.search.analysis import vector_maker
 from memory_core.search.loaders import Shown, load_by_kind
 from memory_core.search.matching import Match
 from memory_core.search.pool import Filters, Pool
-from memory_core.search.query_vectors import embed_newest, vector_of_query
+from memory_core.search.query_vectors import embed_newest, start_embedding
 from memory_core.search.question import read_question
 from memory_core.search.ranking import Ranked, order
 
-__all__ = ["Filters", "Hit", "Ranked", "Shown", "load", "match", "rank", "search"]
+__all__ = ["Filters", "Hit", "Inquiry", "Ranked", "Shown", "load", "rank", "search"]
 
 _UNFILTERED = Filters()
 
@@ -47,11 +48,7 @@ def search(
 def rank(
     spaces: Sequence[Space], query: str, *, limit: int, filters: Filters = _UNFILTERED, explain: bool = False
 ) -> list[Ranked]:
-    """Best first, with no text. The spaces' rows must have been read for this request."""
-    matched = match(spaces, query, filters)
-    if matched is None:
-        return []
-    return order(matched, limit=limit, floor=EmbedderSettings.from_environment().floor, explain=explain)
+    return Inquiry(spaces, query, filters.as_of).rank(filters, limit=limit, explain=explain)
 
 
 def load(items: Iterable[Ranked]) -> dict[UUID, Shown]:
@@ -59,17 +56,29 @@ def load(items: Iterable[Ranked]) -> dict[UUID, Shown]:
     return load_by_kind((item.id, item.kind) for item in items)
 
 
-def match(spaces: Sequence[Space], query: str, filters: Filters) -> Match | None:
-    """None where there is nothing to search."""
-    maker, now = vector_maker(), timezone.now()
-    copies = [cache.held(space, maker) for space in spaces if space.seq]
-    for copy in copies:
-        embed_newest(copy)
-    snapshots = [snapshot for copy in copies if (snapshot := copy.index.snapshot).size]
-    if not snapshots or not query.strip():
-        return None
-    pool = Pool(snapshots, filters, now)
-    if not pool.allowed.any():
-        return None
-    question = read_question(query, pool.speakers, pool.moment.date())
-    return Match(pool, question, vector_of_query(question.text) if pool.embedded.any() else None)
+class Inquiry:
+    """A query put to some spaces, whose rows must have been read for this request.
+
+    Embedding the query is the longest step, so it starts at once and runs beside what the caller does next.
+    """
+
+    def __init__(self, spaces: Sequence[Space], query: str, as_of: datetime | None = None) -> None:
+        maker, self._now = vector_maker(), timezone.now()
+        copies = [cache.held(space, maker) for space in spaces if space.seq]
+        for copy in copies:
+            embed_newest(copy)
+        self._snapshots = [each for copy in copies if (each := copy.index.snapshot).size and query.strip()]
+        speakers = frozenset[int]().union(*(each.speakers for each in self._snapshots))
+        self._question = read_question(query, speakers, (as_of or self._now).date())
+        has_vectors = any(each.columns["has_vector"].any() for each in self._snapshots)
+        self._vector = start_embedding(self._question.text) if has_vectors else lambda: None
+
+    def match(self, filters: Filters) -> Match | None:
+        """None where there is nothing to search."""
+        pool = Pool(self._snapshots, filters, self._now) if self._snapshots else None
+        return Match(pool, self._question, self._vector) if pool and pool.allowed.any() else None
+
+    def rank(self, filters: Filters, *, limit: int, explain: bool = False) -> list[Ranked]:
+        """Best first, with no text."""
+        floor, matched = EmbedderSettings.from_environment().floor, self.match(filters)
+        return order(matched, limit=limit, floor=floor, explain=explain) if matched else []

@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Shown:
     """What a hit shows."""
 
@@ -17,6 +17,8 @@ class Shown:
     said_at: datetime
     role: str = ""
     speaker: str = ""
+    quoted_tokens: int | None = None
+    """`count_quoted(text)`, where that was stored."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """The kind's own fields of a REST result, such as a message's `external_id`."""
 

@@ -1,11 +1,13 @@
 """How well every passage of a pool matches a question: the signals cheap enough to take for all rows."""
 
+from collections.abc import Callable
 from datetime import date
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foundation.text.embedder import Vectors
+from memory_core.search.analysis import Trait
 from memory_core.search.pool import Mask, Pool
 from memory_core.search.postings import Rows
 from memory_core.search.question import Question
@@ -20,13 +22,15 @@ _USUAL_SPREAD, _USUAL_SPREAD_ROWS = 0.1, 10
 _DAYS_OF_TELLING = 7
 _MOST_COVERED_TERMS = 64
 _BITS = np.uint64(1) << np.arange(_MOST_COVERED_TERMS, dtype=np.uint64)
+TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
+_EVERY_COMBINATION: Scores = (np.arange(1 << len(Trait)) & TRAIT_BITS > 0).astype(np.float32)
 
 
 class Match:
     """Every statistic is taken over the allowed rows alone."""
 
-    def __init__(self, pool: Pool, question: Question, vector: Vectors | None) -> None:
-        self.pool, self.question, self.vector = pool, question, vector
+    def __init__(self, pool: Pool, question: Question, wait_for_vector: Callable[[], Vectors | None]) -> None:
+        self.pool, self.question = pool, question
         self.count = int(np.count_nonzero(pool.allowed))
         self._found = pool.find(question.terms)
         self._terms = len(question.terms) // 4
@@ -34,13 +38,23 @@ class Match:
         self._rarity = _rarity(rows_with_term, self.count)
         self._rarity_present = self._rarity * (rows_with_term > 0)
         self._terms_held = self._term_bits()
-        self.cosine = self._zeros() if vector is None else pool.cosines(vector)
-        self.meaning = self._standardised_cosine()
         self.keywords = self._bm25()
-        self.both: Scores = (self.meaning / 3 + self.keywords).astype(np.float32, copy=False)
         self.strand_keywords = self._strand_bm25()
         self.first_speaker, self.any_speaker = self._speakers()
         self.in_period, self.after_period = self._periods()
+        self._rough = self._rough_without_meaning()
+        # Last, so that all of the above is done while the model runs.
+        self.vector = wait_for_vector() if pool.embedded.any() else None
+        self.cosine = self._zeros() if self.vector is None else pool.cosines(self.vector)
+        self.meaning = self._standardised_cosine()
+        self.both: Scores = (self.meaning / 3 + self.keywords).astype(np.float32, copy=False)
+
+    def shortlist(self, size: int) -> Rows:
+        """The allowed rows that a rough sum puts highest."""
+        if self.count <= size:
+            return np.flatnonzero(self.pool.allowed)
+        rough = self._rough + self.both + 0.2 * self.both[self.pool.columns["before"]]
+        return np.sort(rough.argpartition(-size)[-size:])
 
     def covered(self, *row_sets: Rows, of_all_terms: bool = False) -> Scores:
         """The share of the question's terms, by rarity, that the rows at each place hold between them."""
@@ -94,6 +108,20 @@ class Match:
         rarity = _rarity(np.bincount(term), int(np.count_nonzero(present)))
         return _scaled(np.bincount(strand, rarity[term] * rows / (rows + 1), strands))
 
+    def _rough_without_meaning(self) -> Scores:
+        columns, question, keywords = self.pool.columns, self.question, self.keywords
+        before = columns["before"]
+        rough: Scores = 0.5 * self.strand_keywords[columns["strand"]]
+        rough += 0.4 * keywords[before[before]] + 0.2 * keywords[columns["after"]]
+        rough += columns["by_assistant"] * np.float32(1 if question.wants_assistant else -1)
+        rough += 0.7 * columns["importance"] + _rough_worth_of_traits(question)[columns["traits"]]
+        if question.speakers:
+            rough += 0.5 * (self.first_speaker + self.any_speaker)
+        if question.periods:
+            rough += 2 * self.in_period + 0.6 * self.after_period
+        rough[~self.pool.allowed] = -np.inf
+        return rough
+
     def _speakers(self) -> tuple[Scores, Scores]:
         first, named = self._zeros(), self._zeros()
         if self.question.speakers:
@@ -117,6 +145,20 @@ class Match:
             soon = np.flatnonzero((late > 0) & (late < 5 * _DAYS_OF_TELLING))
             after[soon] = np.maximum(after[soon], np.exp(-late[soon] / _DAYS_OF_TELLING))
         return inside, after
+
+
+def _rough_worth_of_traits(question: Question) -> Scores:
+    """By each combination of traits."""
+    worth = {
+        Trait.ASKS: -1.0 * question.wants_advice,
+        Trait.ENDS_ASKING: -0.3,
+        Trait.TELLS_EVENT: 0.3 * question.wants_time,
+        Trait.STATES_PREFERENCE: 1.0 * question.wants_advice,
+        Trait.GIVES_TIME: 0.4 * question.wants_time,
+        Trait.GIVES_NUMBER: 0.4 * question.wants_number,
+        Trait.GIVES_NAME: 0.5 * question.wants_name,
+    }
+    return np.array([worth[trait] for trait in Trait], np.float32) @ _EVERY_COMBINATION
 
 
 def _rarity(having: Rows, total: int) -> Scores:

@@ -42,7 +42,6 @@ class Pool:
     def __init__(self, snapshots: Sequence[Snapshot], filters: Filters, now: datetime) -> None:
         self.filters = filters
         self.moment = filters.as_of or now
-        self.speakers = frozenset[int]().union(*(snapshot.speakers for snapshot in snapshots))
         self.strands = sum(snapshot.strands for snapshot in snapshots)
         *starts, self.size = accumulate((snapshot.size for snapshot in snapshots), initial=0)
         self._parts = list(zip(starts, snapshots, strict=True))

@@ -1,7 +1,8 @@
 """The embedding done while a search waits: the query, and the newest passages that no worker has reached."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 import numpy as np
@@ -22,10 +23,21 @@ _TERMS_READ = 72
 # An embedder that has just failed is left alone, so that not every request waits for it.
 _resting: TTLCache[EmbedderSettings, bool] = TTLCache(maxsize=4, ttl=5)
 _lock = threading.Lock()
+# Threads are made on demand, one for each search under way.
+_threads = ThreadPoolExecutor(256, thread_name_prefix="query-vector")
 
 
-def vector_of_query(text: str) -> Vectors | None:
+def start_embedding(query: str) -> Callable[[], Vectors | None]:
+    """Gives a function that waits for the vector."""
+    started = threading.Event()
+    vector = _threads.submit(_vector_of, query, started)
+    started.wait()  # Or it would wait for the interpreter's lock until the caller's own work was done.
+    return vector.result
+
+
+def _vector_of(text: str, started: threading.Event) -> Vectors | None:
     """None if the embedder is unavailable or cannot read it; keywords then do the work."""
+    started.set()
     vectors = _embedded([text])
     return vectors[0] if vectors is not None and vectors.any() else None
 

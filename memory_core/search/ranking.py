@@ -11,8 +11,8 @@ from memory_core.search.analysis import Trait
 from memory_core.search.matching import Match
 from memory_core.search.postings import Rows
 from memory_core.search.relevance import relevant
-from memory_core.search.signals import measure, shortlist
-from memory_core.search.space_index import KINDS, NO_THREAD
+from memory_core.search.signals import measure
+from memory_core.search.space_index import KINDS
 
 # No public data varies these, so they are set by judgement: each can settle a near tie, and no more.
 SET_WEIGHTS = {"freshness": 0.4, "importance": 1.5, "trust": 1.5, "same_scene": 0.8, "all_terms": 1.5}
@@ -30,7 +30,6 @@ class Ranked(NamedTuple):
     score: float
     """From 0 to 1: the logistic function of a quarter of the signals' sum."""
     tokens: int
-    thread_id: UUID | None
     duplicate: bool
     """A better hit by the same speaker says the same in nearly the same words."""
     signals: dict[str, float] | None
@@ -46,7 +45,7 @@ def order(
 ) -> list[Ranked]:
     """The best relevant passages among `rows`, which by default are a shortlist."""
     if rows is None:
-        rows = shortlist(match, shortlist_size(match, limit))
+        rows = match.shortlist(shortlist_size(match, limit))
     columns = match.pool.columns
     signals = measure(match, rows)
     weights = np.array([WEIGHTS[name] for name in signals], np.float32)
@@ -66,25 +65,21 @@ def order(
         parts["duplicate"] = _DUPLICATE_PENALTY * bool(duplicate[place])
         return {name: round(part, 4) for name, part in parts.items() if round(part, 4)}
 
-    threads = columns["thread"][chosen].tolist()
-    thread_ids = {thread: UUID(bytes=thread) for thread in set(threads) - {NO_THREAD}}
     return [
         Ranked(
             UUID(bytes=id_),
             KINDS[kind],
             round(score, 6),
             tokens,
-            thread_ids.get(thread),
             repeats,
             explained(place) if explain else None,
         )
-        for place, id_, kind, score, tokens, thread, repeats in zip(
+        for place, id_, kind, score, tokens, repeats in zip(
             best.tolist(),
             columns["id"][chosen].tolist(),
             columns["kind"][chosen].tolist(),
             (1 / (1 + np.exp(scores[best] / -_SCORE_SCALE))).tolist(),
             columns["tokens"][chosen].tolist(),
-            threads,
             duplicate[best].tolist(),
             strict=True,
         )

@@ -3,51 +3,15 @@
 import numpy as np
 
 from memory_core.search.analysis import Trait, hash_scene
-from memory_core.search.matching import Match, Scores
+from memory_core.search.matching import TRAIT_BITS, Match
 from memory_core.search.postings import Rows
-from memory_core.search.question import Question
 
 Signals = dict[str, np.ndarray]
 """One value a row. A signal that does not apply to the question is left out."""
 
-_TRAIT_BITS = np.array([trait.value for trait in Trait], np.int16)[:, None]
-_EVERY_COMBINATION: Scores = (np.arange(1 << len(Trait)) & _TRAIT_BITS > 0).astype(np.float32)
 _RIVALS = 50
 _USUAL_COSINE = 0.2
 _FRESH_SECONDS = 30 * 86400
-
-
-def shortlist(match: Match, size: int) -> Rows:
-    """The allowed rows that a rough sum puts highest."""
-    pool, question = match.pool, match.question
-    if match.count <= size:
-        return np.flatnonzero(pool.allowed)
-    columns = pool.columns
-    before, keywords = columns["before"], match.keywords
-    rough = match.both + 0.2 * match.both[before] + 0.5 * match.strand_keywords[columns["strand"]]
-    rough += 0.4 * keywords[before[before]] + 0.2 * keywords[columns["after"]]
-    rough += columns["by_assistant"] * np.float32(1 if question.wants_assistant else -1)
-    rough += 0.7 * columns["importance"] + _rough_worth_of_traits(question)[columns["traits"]]
-    if question.speakers:
-        rough += 0.5 * (match.first_speaker + match.any_speaker)
-    if question.periods:
-        rough += 2 * match.in_period + 0.6 * match.after_period
-    rough[~pool.allowed] = -np.inf
-    return np.sort(rough.argpartition(-size)[-size:])
-
-
-def _rough_worth_of_traits(question: Question) -> Scores:
-    """By each combination of traits."""
-    worth = {
-        Trait.ASKS: -1.0 * question.wants_advice,
-        Trait.ENDS_ASKING: -0.3,
-        Trait.TELLS_EVENT: 0.3 * question.wants_time,
-        Trait.STATES_PREFERENCE: 1.0 * question.wants_advice,
-        Trait.GIVES_TIME: 0.4 * question.wants_time,
-        Trait.GIVES_NUMBER: 0.4 * question.wants_number,
-        Trait.GIVES_NAME: 0.5 * question.wants_name,
-    }
-    return np.array([worth[trait] for trait in Trait], np.float32) @ _EVERY_COMBINATION
 
 
 def measure(match: Match, rows: Rows) -> Signals:
@@ -98,7 +62,7 @@ def _of_the_surroundings(match: Match, rows: Rows) -> Signals:
 
 def _of_the_passage(match: Match, rows: Rows) -> Signals:
     pool, question, columns = match.pool, match.question, match.pool.columns
-    has = dict(zip(Trait, columns["traits"][rows] & _TRAIT_BITS > 0, strict=True))
+    has = dict(zip(Trait, columns["traits"][rows] & TRAIT_BITS > 0, strict=True))
     by_assistant = columns["by_assistant"][rows]
     preference = has[Trait.STATES_PREFERENCE] & ~by_assistant
     age = np.maximum(pool.moment.timestamp() - columns["said_at"][rows], 0)

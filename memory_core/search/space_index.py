@@ -13,7 +13,6 @@ from foundation.text.embedder import Vectors
 from memory_core.search.postings import Postings, Rows
 
 KINDS = ("message", "memory", "summary", "topic", "document")
-NO_THREAD = bytes(16)
 
 _HALFVEC_HEADER = 2  # Two 16-bit fields come before the numbers.
 _BYTES_WHEN_EMPTY = 30_000

@@ -1,4 +1,5 @@
 from datetime import datetime, timedelta, timezone
+from functools import cache
 
 from django.db import models
 from django.db.models import Q
@@ -10,7 +11,12 @@ from foundation.spaces.personal import PersonalJSON, PersonalText
 
 def on_own_clock(moment: datetime, utc_offset_minutes: int) -> datetime:
     """The speaker's clock decides what "yesterday" means."""
-    return moment.astimezone(timezone(timedelta(minutes=utc_offset_minutes)))
+    return moment.astimezone(_zone(utc_offset_minutes))
+
+
+@cache
+def _zone(utc_offset_minutes: int) -> timezone:
+    return timezone(timedelta(minutes=utc_offset_minutes))
 
 
 class Thread(SpaceRecord):
@@ -62,6 +68,7 @@ class Message(SpaceRecord):
     scene = models.CharField(_("scene"), max_length=64, blank=True)
     said_at = models.DateTimeField(_("said"))
     utc_offset_minutes = models.SmallIntegerField(default=0)
+    # As a recalled line: see `count_quoted`.
     tokens = models.PositiveIntegerField()
     reach = models.CharField(max_length=16, choices=Reach, default=Reach.EVERYWHERE)
     redactions = models.PositiveIntegerField(default=0)

@@ -47,7 +47,7 @@ def index_messages(locked: Space, messages: Iterable[Message]) -> None:
 def _columns(messages: QuerySet[Message]) -> QuerySet[Message, Any]:
     return messages.values_list(
         *("id", "text", "said_at", "utc_offset_minutes", "role", "name", "external_id", "thread__name"),
-        *("superseded_at", "revision", "tool_calls", "tool_call_id", "metadata"),
+        *("superseded_at", "revision", "tool_calls", "tool_call_id", "metadata", "tokens"),
     )
 
 
@@ -76,6 +76,7 @@ def _shown(row: Any) -> Shown:
         calls,
         call,
         metadata,
+        tokens,
     ) = row
     details = {
         "external_id": external_id or None,
@@ -87,7 +88,13 @@ def _shown(row: Any) -> Shown:
         "metadata": metadata,
     }
     return Shown(
-        id=id_, text=text, said_at=on_own_clock(said_at, offset), role=role, speaker=name, details=details
+        id=id_,
+        text=text,
+        said_at=on_own_clock(said_at, offset),
+        role=role,
+        speaker=name,
+        quoted_tokens=tokens,
+        details=details,
     )
 
 

@@ -15,9 +15,8 @@ from foundation.errors import Conflict
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope, ensure_space, lock_space
 from foundation.text.json_strings import map_strings
-from foundation.text.quoting import is_served_block
+from foundation.text.quoting import count_quoted, is_served_block
 from foundation.text.redaction import redact
-from foundation.text.tokens import count_tokens
 from governance.policies.sections.privacy import Privacy
 from governance.policies.serving import policy_in_force
 from governance.rules.proposals import propose_authority_request
@@ -100,7 +99,7 @@ def _screened(said: Said, scene: str, privacy: Privacy, now: datetime) -> Messag
         scene=scene,
         said_at=said_at,
         utc_offset_minutes=(said_at.utcoffset() or timedelta()) // timedelta(minutes=1),
-        tokens=count_tokens(verdict.text),
+        tokens=count_quoted(verdict.text),
         reach=_reach(said.role, verdict),
         redactions=verdict.redactions,
     )

@@ -1,9 +1,12 @@
 from collections.abc import Callable
+from functools import lru_cache
 
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import resolve
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
+
+_resolve = lru_cache(256)(resolve)
 
 
 def skip_browser_middleware(get_response: Handler) -> Handler:
@@ -13,7 +16,7 @@ def skip_browser_middleware(get_response: Handler) -> Handler:
         if not request.path_info.startswith("/api/v1/"):
             return get_response(request)
         request.get_host()  # Refuses a host that is not allowed.
-        match = request.resolver_match = resolve(request.path_info)
+        match = request.resolver_match = _resolve(request.path_info)
         response: HttpResponseBase = match.func(request, **match.kwargs)
         return response
 

@@ -14,6 +14,7 @@ from governance.rules.serving import ServedRule, rules_for
 from governance.runs.models import Run
 from memory_core.gate.screening import screen
 from memory_core.profiles.serving import profiles_for
+from memory_core.search.finding import Inquiry
 from memory_core.threads.posting import find_thread
 from memwarden.serving import framing
 from memwarden.serving.budgeting import Allocation
@@ -48,11 +49,12 @@ def assemble_context(
         space = own or ensure_space(scope.agent, scope.subject)
         run_id = new_id()
         unit = run_id if scope.is_own_account else space.id
-        policy, persona = policy_for(scope.agent, unit), persona_for(scope.agent, unit)
-        rules = rules_for(scope, space.id, unit)
+        policy = policy_for(scope.agent, unit)
+        query = screen(query, "user", policy.document.privacy).text
+        inquiry = Inquiry(spaces, query)
+        persona, rules = persona_for(scope.agent, unit), rules_for(scope, space.id, unit)
         profiles = profiles_for(scope, spaces)
     settings, budgets = policy.document, policy.document.budgets
-    query = screen(query, "user", settings.privacy).text
     budget = min(budget or budgets.total, budgets.model_window - budgets.output_reserve)
     asked = framing.query_tokens(query)
     standing = [
@@ -65,7 +67,7 @@ def assemble_context(
 
     home = find_thread(space, thread) if thread else None
     allocation = Allocation(max(0, budget - system.tokens - asked - framing.block_tokens()), query)
-    claims, passed_over = gather(scope, space, spaces, home, settings, query, allocation.room)
+    claims, passed_over = gather(scope, space, inquiry, home, settings, query, allocation.room)
     allocation.fill(claims)
     varying = in_reading_order(allocation.taken)
     served, total = system.served + varying, system.tokens + framing.varying_tokens(varying) + asked

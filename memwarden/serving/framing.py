@@ -15,6 +15,7 @@ import orjson
 
 from foundation.text.quoting import GAP, RECALLED, quoted
 from foundation.text.tokens import count_tokens
+from memory_core.search.loaders import Shown
 from memwarden.serving.pieces import SYSTEM_SLOTS, Piece
 
 ChatMessage = dict[str, Any]
@@ -72,7 +73,11 @@ def query_tokens(query: str) -> int:
 
 
 def piece_tokens(piece: Piece) -> int:
-    return _message_tokens(_turn(piece)) if is_turn(piece) else count_tokens(_line(piece) + "\n")
+    if is_turn(piece):
+        return _message_tokens(_turn(piece))
+    if piece.shown and piece.shown.quoted_tokens is not None and piece.spans is None:
+        return count_tokens(_label(piece, piece.shown)) + piece.shown.quoted_tokens
+    return count_tokens(_line(piece) + "\n")
 
 
 def heading_tokens(heading: str) -> int:
@@ -132,9 +137,13 @@ def _line(piece: Piece) -> str:
         return words
     if piece.kind in ("summary", "document") or not piece.shown:
         return f"- {quoted(words)}"
-    speaker = _NOT_A_LABELS_START.sub("", quoted(piece.shown.speaker)) or piece.shown.role
+    return f"{_label(piece, piece.shown)} {quoted(words)}"
+
+
+def _label(piece: Piece, shown: Shown) -> str:
+    speaker = _NOT_A_LABELS_START.sub("", quoted(shown.speaker)) or shown.role
     label = speaker if piece.kind == "message" else f"{piece.day} {speaker}".rstrip()
-    return f"{label}{SUPERSEDED if piece.superseded else ''}: {quoted(words)}"
+    return f"{label}{SUPERSEDED if piece.superseded else ''}:"
 
 
 def _turn(piece: Piece) -> ChatMessage:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Scope
 from governance.policies.document import PolicyDocument
-from memory_core.search.finding import Filters, Ranked, load, rank
+from memory_core.search.finding import Filters, Inquiry, Ranked, load
 from memory_core.summaries.serving import summary_of
 from memory_core.threads.models import Thread
 from memory_core.threads.passages import newest_messages
@@ -23,7 +23,7 @@ SECTION_ORDER = {"summary": 0, "document": 1, "output": 2, "memory": 3, "message
 def gather(
     scope: Scope,
     space: Space,
-    spaces: Sequence[Space],
+    inquiry: Inquiry,
     thread: Thread | None,
     policy: PolicyDocument,
     query: str,
@@ -36,6 +36,7 @@ def gather(
     already_asked = [shown.id for shown in recent[:1] if shown.role == "user" and shown.text == query]
     turns, unpaired = group_turns(recent[len(already_asked) :])
     summary = summary_of(thread.id) if thread and not is_whole_thread else None
+    episodes = recent_episodes(space, scope.scene, retrieval)
 
     filters = Filters(
         kinds=RECALLED_KINDS,
@@ -43,7 +44,7 @@ def gather(
         thread_id=thread.id if thread else None,
         forbidden=policy.conduct.forbidden_topics,
     )
-    ranked = rank(spaces, query, limit=retrieval.most_recalled, filters=filters)
+    ranked = inquiry.rank(filters, limit=retrieval.most_recalled)
     ranked = [item for item in ranked if not item.duplicate and item.id not in already_asked]
     recalled, beyond_room = _recalled(ranked, room, retrieval.excerpt_tokens)
 
@@ -54,9 +55,7 @@ def gather(
         Claim(summaries, shares.recent_turns // 3),
         Claim(recalled["memories"], shares.memories, longest=retrieval.excerpt_tokens),
         Claim(recalled["documents"], shares.documents),
-        Claim(
-            recent_episodes(space, scope.scene, retrieval), shares.episodes, longest=retrieval.excerpt_tokens
-        ),
+        Claim(episodes, shares.episodes, longest=retrieval.excerpt_tokens),
     ]
     return claims, unpaired + beyond_room
 
