@@ -27,6 +27,10 @@ GROUPS = ("peers", "clients", "storage", "crowd", "large")
 CLIENTS = 16
 SIZES = (600, 6_000, 100_000)
 CROWD = 1_000_000
+SIZES_OF_SUBJECTS_TABLES = """
+    SELECT relname, pg_total_relation_size(attrelid) FROM pg_attribute JOIN pg_class ON attrelid = oid
+    WHERE attname = 'space_id' AND relkind = 'r' AND reltuples > 0
+"""
 
 Row = list[str]
 
@@ -65,6 +69,7 @@ class Benchmark:
         self.wait_until_embedded()
         self.embedded = self.messages / (time.perf_counter() - started)
         self.settle()
+        self.settled = self.messages / (time.perf_counter() - started)
         os.environ["MEMWARDEN_DATA"] = str(server.data)
         os.environ["MEMWARDEN_DATABASE_URL"] = self.dsn
         set_up_django()
@@ -111,15 +116,14 @@ class Benchmark:
     def storage(self) -> Iterator[Row]:
         latencies(self.agent, "/context", self.asks)
         with psycopg.connect(self.dsn, autocommit=True) as connection:
-            tables = ["threads_message", "threads_thread", "search_passage", "runs_run"]
-            connection.execute(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
-            *of_messages, of_runs = (
-                connection.execute("SELECT pg_total_relation_size(%s)", [table]).fetchone()[0]
-                for table in tables
-            )
+            connection.execute("VACUUM (FULL, ANALYZE)")
+            sizes = dict(connection.execute(SIZES_OF_SUBJECTS_TABLES).fetchall())
             [(runs,)] = connection.execute("SELECT count(*) FROM runs_run")
+        of_runs = sizes.pop("runs_run")
+        yield alone("Ingest until every job is done", f"{self.settled:,.0f} /s")
         yield alone(
-            "Stored per message, with vector and indexes", f"{sum(of_messages) / self.messages:,.0f} bytes"
+            "Stored per message, with all derived from it",
+            f"{sum(sizes.values()) / self.messages:,.0f} bytes",
         )
         yield alone("Stored per run, with indexes", f"{of_runs / runs:,.0f} bytes")
 
@@ -129,7 +133,7 @@ class Benchmark:
         idle = p95(latencies(self.agent, "/context", self.asks))
         with ThreadPoolExecutor(1) as background:
             importing, busy = background.submit(self.import_large_subjects), []
-            while not importing.done():
+            while not importing.done() and len(busy) < 3000:
                 busy += latencies(self.agent, "/context", self.asks[:200])
             importing.result()
         yield against("`/context` p95 during a bulk import; idle", p95(busy), idle, "ms", most=3)
@@ -153,6 +157,17 @@ class Benchmark:
                 "",
                 f"≥ 95%, {'met' if share >= 0.95 else 'missed'}",
             ]
+        small, largest = (
+            median(self.context_after_a_turn(f"size-{size}", query) for query in queries[:40])
+            for size in (SIZES[0], SIZES[-1])
+        )
+        yield against("The same straight after a new message; of 600", largest, small, "ms", most=8)
+
+    def context_after_a_turn(self, subject: str, query: str) -> float:
+        agent, about = self.agent.another(), {"subject": subject, "thread": "today"}
+        taken = milliseconds(agent.post, "/context", about | {"query": query})
+        agent.post("/messages", about | {"messages": [{"role": "user", "content": query}]})
+        return taken
 
     def import_large_subjects(self) -> None:
         agent = self.agent.another()

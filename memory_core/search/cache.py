@@ -13,7 +13,6 @@ from memory_core.search.models import Passage
 from memory_core.search.space_index import SpaceIndex, Stored
 
 _MOST_BYTES = int(os.environ.get("MEMWARDEN_SEARCH_CACHE_MB") or 192) * 2**20
-# No request reaches an erased space's copy; this is how long it can linger unused in another process.
 _IDLE_SECONDS = 900
 _PAGE = 10_000
 
@@ -66,9 +65,10 @@ class Held:
             self.seq = last if len(rows) == _PAGE else max(last, space.seq)
 
 
-# A space larger than the limit still has to be held while it is in use.
+# A space larger than the limit still has to be held while it is in use, and to leave room for small ones:
+# or each of those would push it out.
 _held: TTLCache[tuple[UUID, str], Held] = TTLCache(
-    _MOST_BYTES, _IDLE_SECONDS, getsizeof=lambda held: min(held.index.nbytes, _MOST_BYTES)
+    _MOST_BYTES, _IDLE_SECONDS, getsizeof=lambda held: min(held.index.nbytes, _MOST_BYTES * 3 // 4)
 )
 _lock = threading.Lock()
 
@@ -93,3 +93,14 @@ def drop(space_id: UUID) -> None:
     with _lock:
         for key in [key for key in _held if key[0] == space_id]:
             _held.pop(key, None)
+
+
+def drop_unwanted() -> None:
+    """Frees idle copies, and those of spaces erased through any process. No request could reach them."""
+    with _lock:
+        _held.expire()
+        space_ids = {space_id for space_id, _ in _held}
+    if space_ids:
+        living = Space.across_tenants.filter(id__in=space_ids, erased_at=None).values_list("id", flat=True)
+        for space_id in space_ids.difference(living):
+            drop(space_id)

@@ -42,13 +42,14 @@ class Entry:
     """Found only by a search that names its thread."""
 
 
-def index(space: Space, entries: Iterable[Entry]) -> None:
+def index(space: Space, entries: Iterable[Entry], *, are_new: bool = False) -> None:
     """Adds the entries, or replaces those of the same ids. They are found by keyword at once."""
     by_id = {entry.id: entry for entry in entries}
     if not by_id:
         return
     first = space.advance(len(by_id))
-    _delete(space, by_id)
+    if not are_new:
+        _delete(space, by_id)
     insert_all([_passage(space, entry, seq) for seq, entry in enumerate(by_id.values(), first)])
     enqueue(embed_passages, space=space)
 

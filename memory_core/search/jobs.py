@@ -1,12 +1,9 @@
 """Embedding in the background: new passages, and all of them again when the model or the analyzer changes."""
 
-import os
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from operator import attrgetter
 
-import numpy as np
 import orjson
 from django.db import transaction
 from django.db.models import Func, IntegerField, Q, QuerySet
@@ -17,13 +14,12 @@ from foundation.jobs.models import Job
 from foundation.jobs.queue import TryAgain, enqueue, job
 from foundation.spaces.models import Space
 from foundation.text.embedder import EmbedderUnavailable, Vectors, current_embedder
-from memory_core.search.analysis import ANALYZER, analyse, embed, vector_maker
+from memory_core.search.analysis import ANALYZER, analyse, vector_maker
 from memory_core.search.loaders import load_by_kind
 from memory_core.search.models import Passage
+from memory_core.search.spare_cores import embed_side_by_side
 
 _BATCH = 128
-# The parts of a batch are embedded side by side.
-_PART = 32
 # A long import goes to the back of the queue this often, so that other spaces get their turn.
 _TURN_SECONDS = 3
 _FAILURE_SHOWN = timedelta(minutes=5)
@@ -85,10 +81,8 @@ def _waiting() -> QuerySet[Passage]:
 def _embed_batch(space: Space, batch: list[Passage]) -> None:
     shown = load_by_kind((passage.id, passage.kind) for passage in batch)
     texts = [shown[passage.id].text if passage.id in shown else "" for passage in batch]
-    parts = [texts[start : start + _PART] for start in range(0, len(texts), _PART)]
     try:
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
-            vectors = np.concatenate(list(threads.map(embed, parts)))
+        vectors = embed_side_by_side(texts)
     except EmbedderUnavailable as error:
         raise TryAgain(str(error)) from None
     if vectors.any():

@@ -63,7 +63,7 @@ class Pool:
     def cosines(self, vector: Vectors) -> Vectors:
         cosines = np.zeros(self.size, np.float32)
         for start, snapshot in self._sized_like(vector):
-            np.matmul(snapshot.vectors[: snapshot.size], vector, out=cosines[start : start + snapshot.size])
+            snapshot.vectors.cosines(vector, out=cosines[start : start + snapshot.size])
         cosines *= self.embedded
         return cosines
 
@@ -71,15 +71,15 @@ class Pool:
         """Meaningless for a row that is not `embedded`."""
         parts = self._sized_like(like)
         if len(parts) == len(self._parts) == 1:
-            return parts[0][1].vectors.take(rows, axis=0)
+            return parts[0][1].vectors.take(rows)
         vectors = np.zeros((len(rows), len(like)), np.float32)
         for start, snapshot in parts:
             inside = (rows >= start) & (rows < start + snapshot.size)
-            vectors[inside] = snapshot.vectors[rows[inside] - start]
+            vectors[inside] = snapshot.vectors.take(rows[inside] - start)
         return vectors
 
     def _sized_like(self, vector: Vectors) -> list[tuple[int, Snapshot]]:
-        return [part for part in self._parts if part[1].vectors.shape[1] == len(vector)]
+        return [part for part in self._parts if part[1].vectors.dimensions == len(vector)]
 
     def _joined(self) -> Columns:
         shifted, strands = [], 0

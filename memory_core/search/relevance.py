@@ -28,7 +28,7 @@ def relevant(match: Match, rows: Rows, signals: Signals, floor: float) -> Mask:
     if match.question.periods:
         evident |= signals["in_period"] > 0
     if match.question.wants_advice:
-        evident |= by_person & near | preference & (cosine >= floor * _FOR_A_PREFERENCE)
+        evident |= by_person & near | preference & (unjudged | (cosine >= floor * _FOR_A_PREFERENCE))
     if not evident.any():
         return evident
     following: Mask = evident | related | (signals["keywords"] > 0)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foundation.text.embedder import Vectors
+from memory_core.search.packed_vectors import PackedVectors
 from memory_core.search.postings import Postings, Rows
 
 KINDS = ("message", "memory", "summary", "topic", "document")
@@ -76,8 +77,7 @@ class Snapshot:
 
     columns: Columns = field(default_factory=dict)
     postings: Postings = field(default_factory=Postings)
-    vectors: Vectors = field(default_factory=lambda: np.empty((0, 0), np.float32))
-    """Has room to grow, and is shared with later snapshots, which only fill or blank its rows."""
+    vectors: PackedVectors = field(default_factory=PackedVectors)
     speakers: frozenset[int] = frozenset()
     strands: int = 0
     size: int = 0
@@ -95,9 +95,10 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         snapshot = self.snapshot
-        per_row: int = _DICT_BYTES_PER_ROW + snapshot.vectors.shape[1] * snapshot.vectors.itemsize
-        columns = sum(column.nbytes for column in snapshot.columns.values())
-        return _BYTES_WHEN_EMPTY + columns + snapshot.postings.nbytes + snapshot.size * per_row
+        arrays = sum(
+            each.nbytes for each in (*snapshot.columns.values(), snapshot.postings, snapshot.vectors)
+        )
+        return _BYTES_WHEN_EMPTY + arrays + snapshot.size * _DICT_BYTES_PER_ROW
 
     @property
     def is_mostly_dead(self) -> bool:
@@ -117,11 +118,11 @@ class SpaceIndex:
             if old.size:
                 columns[name][: old.size] = old.columns[name]
             columns[name][rows] = values
-        vectors = _with_room(old.vectors, size, old.vectors.shape[1])
+        vectors = old.vectors.with_room(size, old.vectors.dimensions)
         if encoded := [passage.vector for passage in passages if passage.vector]:
             halves = np.frombuffer(b"".join(encoded), ">f2").reshape(len(encoded), -1)[:, _HALFVEC_HEADER:]
-            vectors = _with_room(vectors, size, halves.shape[1])
-            vectors[rows[arrived["has_vector"]]] = halves
+            vectors = vectors.with_room(size, halves.shape[1])
+            vectors.put(rows[arrived["has_vector"]], halves.astype(np.float32))
         self.snapshot = Snapshot(
             columns=_linked(columns, retired),
             postings=old.postings.adding(old.size, added) if added else old.postings,
@@ -134,16 +135,16 @@ class SpaceIndex:
     def keep_only(self, ids: Collection[bytes]) -> None:
         gone = [self._rows.pop(passage_id) for passage_id in self._rows.keys() - ids]
         if gone:
-            self.snapshot.vectors[gone] = 0
+            self.snapshot.vectors.blank(gone)
             self.snapshot = replace(self.snapshot, columns=_linked(self.snapshot.columns, gone))
 
     def lend_vectors(self, rows: Rows, vectors: Vectors, *, instead_of: Rows) -> None:
         """Gives rows vectors until the stored ones arrive; `instead_of` are no longer marked as waiting."""
         old = self.snapshot
-        if old.vectors.shape[1] not in (0, vectors.shape[1]):
+        if old.vectors.dimensions not in (0, vectors.shape[1]):
             return
-        held = _with_room(old.vectors, old.size, vectors.shape[1])
-        held[rows] = vectors
+        held = old.vectors.with_room(old.size, vectors.shape[1])
+        held.put(rows, vectors)
         has_vector, awaits_vector = old.columns["has_vector"].copy(), old.columns["awaits_vector"].copy()
         has_vector[rows], awaits_vector[instead_of] = vectors.any(axis=1), False
         columns = old.columns | {"has_vector": has_vector, "awaits_vector": awaits_vector}
@@ -185,15 +186,6 @@ class SpaceIndex:
 @lru_cache(maxsize=4096)
 def _day_of_a_leap_year(ordinal: int) -> int:
     return date.fromordinal(ordinal).replace(year=2000).timetuple().tm_yday
-
-
-def _with_room(vectors: Vectors, rows: int, dimensions: int) -> Vectors:
-    if rows <= len(vectors) and dimensions == vectors.shape[1]:
-        return vectors
-    grown = np.zeros((rows + rows // 4 + 16, dimensions), np.float32)
-    if dimensions == vectors.shape[1]:
-        grown[: len(vectors)] = vectors[: len(grown)]
-    return grown
 
 
 def _linked(columns: Columns, retired: list[int]) -> Columns:

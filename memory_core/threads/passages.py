@@ -19,7 +19,7 @@ MOST_RECENT = 100
 SUPERSEDED_TRUST = -2.0
 
 
-def index_messages(locked: Space, messages: Iterable[Message]) -> None:
+def index_messages(locked: Space, messages: Iterable[Message], *, are_new: bool = False) -> None:
     index(
         locked,
         (
@@ -41,6 +41,7 @@ def index_messages(locked: Space, messages: Iterable[Message]) -> None:
             for message in messages
             if message.reach in (Reach.EVERYWHERE, Reach.THREAD) and message.text.strip()
         ),
+        are_new=are_new,
     )
 
 

@@ -77,7 +77,7 @@ def post_messages(actor: Actor, scope: Scope, *, thread: str, messages: Sequence
         if posted.new:
             _keep_live_answers_in_thread(home, posted.new)
             _store(space, home, posted.new)
-            index_messages(space, posted.new)
+            index_messages(space, posted.new, are_new=True)
             messages_arrived(space, posted.new, policy)
         for message in posted.new:
             if message.reach == Reach.TURN:

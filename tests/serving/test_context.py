@@ -65,9 +65,12 @@ def test_nothing_relevant_means_no_recalled_block(acme):
     assert len(ask(acme.bot.api, "passport number")["messages"]) == 2
 
 
-def test_the_newest_message_is_found_by_meaning_before_any_worker_runs(acme):
-    acme.bot.api.say("alice", "I am vegan")
-    assert "I am vegan" in ask(acme.bot.api, "Suggest a dinner", thread="new")["text"]
+@pytest.mark.parametrize(
+    ("said", "asked"), [("I am vegan", "Suggest a dinner"), ("我对花生过敏", "推荐一道晚餐")]
+)
+def test_the_newest_message_is_found_by_meaning_before_any_worker_runs(acme, said, asked):
+    acme.bot.api.say("alice", said)
+    assert said in ask(acme.bot.api, asked, thread="new")["text"]
 
 
 @pytest.mark.parametrize("role", ["assistant", "tool"])
