@@ -84,7 +84,7 @@ class Period:
     ) -> Figure:
         """`note` names the `part` and the `whole`."""
         part, whole = sum(parts), sum(wholes)
-        chart = Chart(self.labels, [Series(label, shares(parts, wholes)), *beside], percent=True)
+        chart = Chart(self.labels, [Series(label, weekly_shares(parts, wholes)), *beside], percent=True)
         value = figure(share(part, whole), percent=True)
         return Figure(label, value, note % {"part": part, "whole": whole}, url, chart)
 
@@ -132,3 +132,9 @@ def share(part: float, whole: float) -> float | None:
 
 def shares(parts: Sequence[int], wholes: Sequence[int]) -> list[float | None]:
     return [share(part, whole) for part, whole in zip(parts, wholes, strict=True)]
+
+
+def weekly_shares(parts: Sequence[int], wholes: Sequence[int]) -> list[float | None]:
+    """Each day with the six before it: one day alone has too few for a rate to mean much."""
+    weeks = [slice(max(0, day - 6), day + 1) for day in range(len(wholes))]
+    return [share(sum(parts[week]), sum(wholes[week])) for week in weeks]

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from governance.feedback.models import Feedback, Verdict
 from memory_core.summaries.models import Summary
-from memwarden.console.home.period import Figure, Period, share, shares
+from memwarden.console.home.period import Figure, Period, share, shares, weekly_shares
 from memwarden.console.home.sampling import Sample, Sampled
 from memwarden.console.rules.feedback import RECALLED
 from memwarden.console.runs.snapshot import SLOTS
@@ -19,17 +19,15 @@ MOST_AGENTS_APART = 8
 
 
 def recall(sample: Sample) -> list[Figure]:
+    is_empty = _daily(sample, lambda run: not (run.slot_tokens["memories"] or run.slot_tokens["documents"]))
+    return [_precision(sample.period), _of_runs(sample, _("No result"), is_empty, only="empty")]
+
+
+def contexts(sample: Sample) -> list[Figure]:
     period, holds = sample.period, sample.holds_today
-    runs, of_runs = _daily(sample, lambda run: 1), _("%(part)d of %(whole)d runs")
     return [
-        _precision(period),
-        period.rate(
-            _("No result"),
-            _daily(sample, lambda run: not (run.slot_tokens["memories"] or run.slot_tokens["documents"])),
-            runs,
-            of_runs,
-            period.page("admin:runs", only="empty"),
-        ),
+        _token_mix(sample),
+        _of_runs(sample, _("Truncated"), _daily(sample, lambda run: run.cut_count > 0), only="cut"),
         period.rate(
             _("Stale hits"),
             _daily(sample, lambda run: sum(holds.get(each) is False for each in run.served_ids)),
@@ -37,26 +35,21 @@ def recall(sample: Sample) -> list[Figure]:
             _("%(part)d of %(whole)d served memories have since ended"),
             period.same_for("admin:stale_hits"),
         ),
+        _compression(period),
     ]
 
 
-def contexts(sample: Sample) -> list[Figure]:
-    period, runs = sample.period, _daily(sample, lambda run: 1)
+def runs_by_agent(sample: Sample) -> Figure:
+    period = sample.period
     by_agent = {sample.agents[agent_id]: counts for agent_id, counts in sample.counts.items()}
     if len(by_agent) > MOST_AGENTS_APART:
         by_agent = {_("All agents"): period.sums(*by_agent.values())}
-    return [
-        period.total(_("Runs"), by_agent, _("Contexts served"), period.page("admin:runs")),
-        _token_mix(sample, runs),
-        period.rate(
-            _("Truncated"),
-            _daily(sample, lambda run: run.cut_count > 0),
-            runs,
-            _("%(part)d of %(whole)d runs"),
-            period.page("admin:runs", only="cut"),
-        ),
-        _compression(period),
-    ]
+    return period.total(_("Runs"), by_agent, _("Contexts served"), period.page("admin:runs"))
+
+
+def _of_runs(sample: Sample, label: str, parts: list[int], *, only: str) -> Figure:
+    note, url = _("%(part)d of %(whole)d runs"), sample.period.page("admin:runs", only=only)
+    return sample.period.rate(label, parts, _daily(sample, lambda run: 1), note, url)
 
 
 def _daily(sample: Sample, measure: Callable[[Sampled], int]) -> list[int]:
@@ -75,13 +68,13 @@ def _precision(period: Period) -> Figure:
         for daily in (period.daily(judged.filter(side), is_approved) for side in (RECALLED, ~RECALLED))
     )
     note = _("People judge outputs, not what was recalled: %(part)d of %(whole)d with recall were approved")
-    without = Series(_("Approved without recall"), shares(approved_without, verdicts_without))
+    without = Series(_("Approved without recall"), weekly_shares(approved_without, verdicts_without))
     url = period.listing(Feedback, recalled="something")
     return period.rate(_("Retrieval precision, estimated"), approved, verdicts, note, url, without)
 
 
-def _token_mix(sample: Sample, runs: list[int]) -> Figure:
-    period, series, total = sample.period, [], 0
+def _token_mix(sample: Sample) -> Figure:
+    period, runs, series, total = sample.period, _daily(sample, lambda run: 1), [], 0
     for slot, name in SLOTS.items():
         tokens = _daily(sample, lambda run, slot=slot: run.slot_tokens[slot])  # type: ignore[misc]
         total += sum(tokens)

@@ -36,10 +36,10 @@ class Home(Page):
             "narrowing": narrowing,
             "sample": sample,
             "sections": [
-                (_("Rules"), governing.decisions(period)),
                 (_("Outputs and recall"), governing.verdicts(period) + recalling.recall(sample)),
+                (_("Rules"), governing.decisions(period)),
                 (_("Contexts"), recalling.contexts(sample)),
-                (_("Health"), health.health(period)),
+                (_("Health"), [recalling.runs_by_agent(sample), *health.health(period)]),
             ],
         }
 
