@@ -6,7 +6,11 @@ from axe_playwright_python.base import AXE_SCRIPT
 from benchmarks.console_pages import one_page_of_each_kind
 
 PHONE, DESKTOP = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
-SERIOUS = """async (options) => (await axe.run({...options, resultTypes: ["violations"]})).violations
+# The sidebar is the same on every page, so it is read on Home alone.
+SERIOUS = """async (options) => (await axe.run(
+        {exclude: location.pathname === "/admin/" ? [] : ["#sidebar"]},
+        {...options, resultTypes: ["violations"]},
+    )).violations
     .filter((found) => ["serious", "critical"].includes(found.impact))
     .map((found) => `${found.id} at ${found.nodes[0].html.slice(0, 120)}`)"""
 # The theme changes colours alone, and the width only what scrolls.

@@ -52,10 +52,10 @@ def test_deciding_moves_on_to_the_following_item_and_not_back_to_a_skipped_one(a
 
 
 def test_a_long_queue_is_paged_and_counted_in_full(acme):
-    last = [held(acme, f"Owns record {number}.") for number in range(53)][-1]
+    last = [held(acme, f"Owns record {number}.") for number in range(28)][-1]
     browser = acme.reviewer.browser
     first, second = (browser.get("/admin/queue/", {"p": page}).context for page in (1, 2))
-    assert (first["total"], len(first["rows"]), len(second["rows"])) == (53, 50, 3)
-    assert "53 of 53 waiting" in browser.get(f"/admin/memories/{last.id}/").text
+    assert (first["total"], len(first["rows"]), len(second["rows"])) == (28, 25, 3)
+    assert "28 of 28 waiting" in browser.get(f"/admin/memories/{last.id}/").text
     browser.post("/admin/queue/?p=2", {"items": second["rows"][-1][2], "do": "approve"})
     assert statuses()[last.text] == "active"

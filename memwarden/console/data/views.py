@@ -19,9 +19,11 @@ from memwarden.console.shell.pages import Action, FormPage, Page
 from memwarden.console.subjects.erasures import counts_in_words
 from memwarden.workflows.erasure import all_spaces, erase_all
 from memwarden.workflows.export import as_download, tenant_export
-from memwarden.workflows.holdings import count_holdings, plural_name
+from memwarden.workflows.holdings import plural_name, space_models
 
 TITLE = _("Export and erase")
+# Counting a whole tenant takes seconds. The receipt has the exact numbers.
+MOST_COUNTED = 5000
 
 
 class Overview(Page):
@@ -63,9 +65,15 @@ class EraseAll(FormPage):
 
     def context(self) -> dict[str, Any]:
         spaces = all_spaces(self.agent)
-        counts = {plural_name(model): count for model, count in count_holdings(spaces).items()}
+        held = {plural_name(model): model.objects.filter(space__in=spaces) for model in space_models()}
+        counts = {name: count for name, rows in held.items() if (count := rows[:MOST_COUNTED].count())}
         subjects = spaces.exclude(subject="").values("subject_type", "subject").distinct().count()
-        return {"agent": self.agent, "subjects": subjects, "counts": counts_in_words(counts)}
+        return {
+            "agent": self.agent,
+            "subjects": subjects,
+            "counts": counts_in_words(counts),
+            "most": MOST_COUNTED,
+        }
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         if data["name"] != self.name:

@@ -32,8 +32,9 @@ def _alerts(period: Period) -> Figure:
 
 
 def _redactions(period: Period) -> Figure:
-    redacted = Message.objects.filter(period.rows("space__agent"), redactions__gt=0)
-    daily = {_("Messages redacted"): period.sums(*period.daily(redacted, "role").values())}
+    # With those of a subject whose erasure is under way, so that the index answers by itself.
+    redacted = Message.including_erased.filter(period.rows("space__agent"), redactions__gt=0)
+    daily = {_("Messages redacted"): period.sums(*period.daily(redacted, "tenant").values())}
     return period.total(
         _("Sensitive data"), daily, _("Messages redacted"), period.listing(Message, "space__agent")
     )

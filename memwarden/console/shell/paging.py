@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 
 PAGE = "p"
+ROWS = 25
 LAST_PAGE = 100_000
 
 
@@ -16,7 +17,7 @@ class Sheet:
     has_next: bool
 
 
-def paged(request: HttpRequest, ordered: Any, size: int = 50) -> Sheet:
+def paged(request: HttpRequest, ordered: Any, size: int = ROWS) -> Sheet:
     """One page of a queryset or list. Show its links with `{% pager sheet %}`."""
     asked = request.GET.get(PAGE, "")[:9]
     number = min(max(int(asked), 1), LAST_PAGE) if asked.isdecimal() else 1
