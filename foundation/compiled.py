@@ -5,7 +5,7 @@ same, so they keep the tenant's scope and each field's conversions.
 """
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from operator import attrgetter
 from typing import Any
 from uuid import UUID, uuid4
@@ -14,6 +14,8 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.query import ModelIterable
 
+from foundation.encryption.cipher import Cipher
+from foundation.encryption.keyring import current_cipher
 from foundation.tenants.current import current_tenant_id, use_tenant
 
 _ANY_TENANT = uuid4()
@@ -29,9 +31,9 @@ class Slot(models.Expression):
 
     output_field = models.Field()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, convert: Callable[[Any], Any] | None = None) -> None:
         super().__init__()
-        self.name = name
+        self.name, self.convert = name, convert
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         return "%s", [self]
@@ -75,17 +77,21 @@ class CompiledQuery:
 
     def __init__(self, build: Callable[[], models.QuerySet[Any, Any]]) -> None:
         self._build = build
+        self._plan = cache(self._compile)
 
-    @cached_property
-    def _plan(self) -> tuple[str, Any, Callable[[Any], list[Any]]]:
+    def _compile(self, _cipher: Cipher | None) -> tuple[str, Any, Callable[[Any], list[Any]]]:
         with use_tenant(_ANY_TENANT):
             queryset: Any = self._build()
             compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
             sql, params = compiler.as_sql()
         columns = [column for column, _, _ in compiler.select]
-        converters = compiler.get_converters(
-            [None if isinstance(column.output_field, models.JSONField) else column for column in columns]
-        )
+        converters = {}
+        for place, (steps, column) in compiler.get_converters(columns).items():
+            is_decoded = isinstance(column.output_field, models.JSONField)
+            if steps := [
+                step for step in steps if not is_decoded or step != column.output_field.from_db_value
+            ]:
+                converters[place] = (steps, column)
         is_instances = queryset._iterable_class is ModelIterable
         names = [column.target.attname for column in columns] if is_instances else []
 
@@ -99,9 +105,9 @@ class CompiledQuery:
         return sql, params, finish
 
     def __call__(self, **values: Any) -> list[Any]:
-        sql, params, finish = self._plan
+        sql, params, finish = self._plan(current_cipher())
         filled = [
-            values[param.name]
+            (param.convert(values[param.name]) if param.convert else values[param.name])
             if isinstance(param, Slot)
             else current_tenant_id()
             if param is _ANY_TENANT
@@ -113,7 +119,7 @@ class CompiledQuery:
 
 def insert(row: models.Model) -> None:
     """`row.save()` for a new row on the hot path: one prepared statement, and no signals."""
-    target, values_of = _writer(type(row))
+    target, values_of = _writer(type(row), current_cipher())
     values = values_of(row, connections[DEFAULT_DB_ALIAS])
     run_prepared(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(values))})", values)
 
@@ -122,7 +128,8 @@ def insert_all(rows: list[Any]) -> None:
     """`bulk_create` through COPY, which is several times faster."""
     if not rows:
         return
-    connection, (target, values_of) = connections[DEFAULT_DB_ALIAS], _writer(rows[0]._meta.model)
+    connection = connections[DEFAULT_DB_ALIAS]
+    target, values_of = _writer(rows[0]._meta.model, current_cipher())
     with (
         connection.cursor() as cursor,
         connection.wrap_database_errors,
@@ -133,17 +140,24 @@ def insert_all(rows: list[Any]) -> None:
 
 
 @cache
-def _writer(model: Any) -> tuple[str, Callable[[Any, Any], list[Any]]]:
+def _writer(model: Any, cipher: Cipher | None) -> tuple[str, Callable[[Any, Any], list[Any]]]:
     """The table with its columns, and a function that gives a row's values for them."""
     fields = model._meta.concrete_fields
     read = attrgetter(*(field.attname for field in fields))
-    converted = [(place, field) for place, field in enumerate(fields) if type(field) not in _SENT_AS_THEY_ARE]
+    converted, sealed = [], []
+    for place, field in enumerate(fields):
+        if hasattr(field, "to_stored") and not isinstance(field, models.JSONField):
+            sealed += [(place, field.to_stored)] if cipher else []
+        elif type(field) not in _SENT_AS_THEY_ARE:
+            converted.append((place, field))
 
     def values_of(row: Any, connection: Any) -> list[Any]:
         values = list(read(row))
         for place, field in converted:
             if (value := field.pre_save(row, True)) is not None:
                 values[place] = field.get_db_prep_save(value, connection)
+        for place, to_stored in sealed:
+            values[place] = to_stored(values[place], cipher)
         row._state.adding = False
         return values
 

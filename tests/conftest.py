@@ -1,11 +1,13 @@
 import pytest
 from django.utils import timezone
 
+from foundation.encryption import wrapping
 from foundation.jobs.models import Job
 from foundation.jobs.runner import run_due_jobs
 from foundation.tenants.current import use_tenant
 from foundation.text import embedder
 from tests.cast import Cast
+from tests.database import start_afresh
 
 pytest_plugins = ["tests.database"]
 
@@ -13,6 +15,21 @@ pytest_plugins = ["tests.database"]
 @pytest.fixture(scope="session", autouse=True)
 def embedding_model():
     embedder.download()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup):
+    start_afresh()
+
+
+@pytest.fixture
+def encrypted(db):
+    """Sets an encryption key for one test. Ask for it before any fixture that writes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(wrapping.VARIABLE, wrapping.new_operator_key())
+        start_afresh()
+        yield
+    start_afresh()
 
 
 @pytest.fixture

@@ -4,7 +4,9 @@ import select
 from typing import Any
 
 import psycopg
-from django.db.backends.postgresql import base
+from django.db.backends.postgresql import base, operations
+
+from foundation.encryption.lookups import check_expression
 
 
 def _is_readable(connection: Any) -> bool:
@@ -13,7 +15,14 @@ def _is_readable(connection: Any) -> bool:
     return bool(watch.poll(0))
 
 
+class DatabaseOperations(operations.DatabaseOperations):
+    def check_expression_support(self, expression: Any) -> None:
+        check_expression(expression)
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
+    ops_class = DatabaseOperations
+
     def get_new_connection(self, conn_params: Any) -> Any:
         connection, pool = super().get_new_connection(conn_params), self.pool
         # An idle connection has something to read only if the server has closed it or is about to.

@@ -5,11 +5,27 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from foundation.compiled import run_prepared
-from foundation.spaces.personal import PersonalText
+from foundation.spaces.personal import PersonalName
 from foundation.tenants.current import Row, TenantManager
 from foundation.tenants.models import Agent, Team, TenantRecord
 
 LIBRARY = "library"
+
+
+class Keyring(models.Model):
+    """One row, read through `foundation.encryption.keyring`. Data keys are wrapped by the operator's key."""
+
+    id = models.SmallIntegerField(primary_key=True)
+    # Null where the data is plain.
+    data_key = models.BinaryField(null=True)
+    # During a rewrite, the rows up to this table and id are under the next key and the others under the old.
+    is_rewriting = models.BooleanField()
+    next_data_key = models.BinaryField(null=True)
+    rewritten_table = models.TextField()
+    rewritten_id = models.UUIDField(null=True)
+
+    def __str__(self) -> str:
+        return "encrypted" if self.data_key else "plain"
 
 
 class LiveSpaceManager(TenantManager["Space"]):
@@ -23,7 +39,7 @@ class Space(TenantRecord):
     agent = models.ForeignKey(Agent, models.PROTECT, null=True, related_name="+", verbose_name=_("agent"))
     team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="+", verbose_name=_("team"))
     subject_type = models.CharField(_("type"), max_length=32)
-    subject = PersonalText(_("subject"))
+    subject = PersonalName(_("subject"))
     # Progress within the space. Ids commit out of order and timestamps tie; this does neither.
     seq = models.BigIntegerField(default=0)
     # Rises when passages are removed, so that whoever holds a copy of them reads it afresh.

@@ -1,24 +1,52 @@
-"""The field types for anything that a person may have said. Erasure and export find their columns by them."""
+"""The field types for anything that a person may have said. Erasure, export and encryption go by them."""
 
-from typing import TYPE_CHECKING, Any
+import json
+from typing import Any
 
 from django.db import models
 from django.dispatch import Signal
 
-if TYPE_CHECKING:
-    _TextField = models.TextField[str, str]
-else:
-    _TextField = models.TextField
+from foundation.encryption import lookups
+from foundation.encryption.cipher import Cipher, as_text, from_text
+from foundation.encryption.fields import Sealed
 
 
-class PersonalText(_TextField):
+class PersonalText(Sealed[str, str], models.TextField[str, str]):
+    """The database can tell only whether it is blank. Find words in it with `word_search.containing`."""
+
     erased_value = ""
 
+    def seal(self, value: str, cipher: Cipher) -> str:
+        return as_text(cipher.encrypt(value.encode()))
 
-class PersonalJSON(models.JSONField):
+    def unseal(self, stored: str, cipher: Cipher) -> str:
+        return cipher.decrypt(from_text(stored)).decode()
+
+
+class PersonalName(PersonalText):
+    """What a row is looked up by. The database can also tell which are equal, even when encrypted."""
+
+    allowed_lookups = lookups.OF_NAMES
+
+    def seal(self, value: str, cipher: Cipher) -> str:
+        return as_text(cipher.encrypt_repeatably(value.encode()))
+
+    def unseal(self, stored: str, cipher: Cipher) -> str:
+        return cipher.decrypt_repeatable(from_text(stored)).decode()
+
+
+class PersonalJSON(Sealed[Any, Any], models.JSONField):
     """Declare it with `null=True`."""
 
     erased_value = None
+    _empty = (None,)
+
+    def seal(self, value: Any, cipher: Cipher) -> str:
+        written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        return as_text(cipher.encrypt(written.encode()))
+
+    def unseal(self, stored: str, cipher: Cipher) -> Any:
+        return json.loads(cipher.decrypt(from_text(stored)).decode())
 
 
 def personal_fields(model: type[models.Model]) -> list[Any]:

@@ -2,6 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from foundation.encryption.fields import HexHash
 from foundation.spaces.models import SpaceRecord
 from foundation.spaces.personal import PersonalJSON, PersonalText
 from foundation.tenants.models import Agent, User
@@ -37,8 +38,8 @@ class Feedback(SpaceRecord):
     comment = PersonalText(_("comment"), blank=True)
     tags = PersonalJSON(_("tags"), null=True)
     # Hashes of the normalised actor and draft; a person has one vote per draft. Blank for no draft.
-    person_key = models.CharField(max_length=32)
-    draft_key = models.CharField(max_length=32, blank=True)
+    person_key = HexHash(max_length=32)
+    draft_key = HexHash(max_length=32, blank=True)
     is_counted = models.BooleanField(default=False)
     is_read_by_model = models.BooleanField(default=False)
 

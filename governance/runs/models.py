@@ -2,6 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from foundation.encryption.fields import SealedBytes
 from foundation.spaces.models import SpaceRecord, space_key
 from foundation.spaces.personal import PersonalJSON, PersonalText
 from foundation.tenants.models import Agent
@@ -33,7 +34,7 @@ class Run(SpaceRecord):
     # The memories, document chunks and profile versions that were served.
     served_ids = ArrayField(models.UUIDField(), default=list)
     # See memwarden.serving.pieces.
-    manifest = models.BinaryField()
+    manifest = SealedBytes()
     budget = models.PositiveIntegerField(_("budget"))
     total_tokens = models.PositiveIntegerField(_("tokens"))
     slot_tokens = models.JSONField(default=dict)

@@ -4,10 +4,12 @@ from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
 
 from foundation.access.actors import EVERYONE, REVIEWERS, SYSTEM, WRITERS, Actor, Role
 from foundation.audit.log import audit, change
 from foundation.compiled import insert_all
+from foundation.errors import Invalid
 from foundation.spaces.models import Space
 from foundation.spaces.scope import THE_LIBRARY, ensure_space, lock_space
 from foundation.tenants.models import Agent, Team
@@ -18,6 +20,9 @@ from memory_core.documents.chunking import chunks
 from memory_core.documents.models import Chunk, Document, DocumentVersion
 from memory_core.documents.reading import format_of, read_text
 from memory_core.search.indexing import Entry, end_validity, index, unindex
+
+# Encrypted, a longer one would not fit in an index entry.
+_MOST_SOURCE_BYTES = 1900
 
 
 def live_documents(actor: Actor, read_by: Agent | None = None) -> QuerySet[DocumentVersion]:
@@ -43,6 +48,9 @@ def put_document(
     """A known source gets a new version, which replaces the old at once; the same content gets none."""
     roles = _keepers(actor, owner)
     actor.require_write(roles)
+    if len(source.encode()) > _MOST_SOURCE_BYTES:
+        most = _MOST_SOURCE_BYTES // 4
+        raise Invalid(_("Use %(most)d characters at most.") % {"most": most}, field="source")
     format = format or format_of(source)
     text = redact(read_text(content, format))
     fields = {"title": title or source, "format": format, "text": text, "scene": scene}

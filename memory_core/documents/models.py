@@ -2,7 +2,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import SpaceRecord, space_key
-from foundation.spaces.personal import PersonalJSON, PersonalText
+from foundation.spaces.personal import PersonalJSON, PersonalName, PersonalText
 from foundation.versions import Head, Version
 
 
@@ -10,7 +10,7 @@ class Document(SpaceRecord, Head):
     """Reference content in an agent's or a team's library, known by its source."""
 
     space = space_key(db_index=False)
-    source = PersonalText(_("source"))
+    source = PersonalName(_("source"))
 
     class Meta:
         verbose_name = _("document")

@@ -4,8 +4,9 @@ from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
+from foundation.encryption.fields import Hash64
 from foundation.spaces.models import SpaceRecord, space_key
-from foundation.spaces.personal import PersonalText
+from foundation.spaces.personal import PersonalName, PersonalText
 from foundation.tenants.models import User
 from memory_core.threads.models import Message, on_own_clock
 
@@ -64,7 +65,7 @@ class Memory(SpaceRecord):
     space = space_key(db_index=False)
     text = PersonalText(_("memory"))
     kind = models.CharField(_("kind"), max_length=16, choices=Kind, default=Kind.FACT)
-    key = PersonalText(_("key"), blank=True)
+    key = PersonalName(_("key"), blank=True)
     scene = models.CharField(_("scene"), max_length=64, blank=True)
     speaker = PersonalText(_("speaker"), blank=True)
 
@@ -100,8 +101,8 @@ class Memory(SpaceRecord):
     epoch = models.PositiveIntegerField(default=0)
 
     # Hashes by which its repeats and its rivals are found.
-    wording = models.BigIntegerField()
-    slot = models.BigIntegerField(null=True)
+    wording = Hash64()
+    slot = Hash64(null=True)
 
     not_personal = ("scene",)
 

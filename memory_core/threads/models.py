@@ -6,7 +6,7 @@ from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import SpaceRecord, space_key
-from foundation.spaces.personal import PersonalJSON, PersonalText
+from foundation.spaces.personal import PersonalJSON, PersonalName, PersonalText
 
 
 def on_own_clock(moment: datetime, utc_offset_minutes: int) -> datetime:
@@ -21,7 +21,7 @@ def _zone(utc_offset_minutes: int) -> timezone:
 
 class Thread(SpaceRecord):
     space = space_key(db_index=False)
-    name = PersonalText(_("thread"))
+    name = PersonalName(_("thread"))
     message_count = models.PositiveIntegerField(_("messages"), default=0)
     # The agent's own working state, which Memwarden never reads.
     checkpoint = PersonalJSON(null=True)
@@ -58,7 +58,7 @@ class Message(SpaceRecord):
     )
     seq = models.BigIntegerField()
     position = models.PositiveIntegerField()
-    external_id = PersonalText(blank=True)
+    external_id = PersonalName(blank=True)
     role = models.CharField(_("role"), max_length=16, choices=Role)
     name = PersonalText(_("speaker"), blank=True)
     text = PersonalText(_("text"), blank=True)

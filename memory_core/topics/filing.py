@@ -96,8 +96,9 @@ def _store(space: Space, step: Step, generated: Generated[TopicChanges]) -> None
 def _head_for(space: Space, draft: TopicDraft, step: Step) -> Topic:
     """A topic keeps its id through a rewrite, and through a rebuild that gives it the same title."""
     vacant = Topic.objects.filter(space=space, live=None).order_by("id")
+    titles = vacant.values_list("id", "versions__title")
     return (
         vacant.filter(id__in=[step.topics[name].head_id for name in draft.replaces]).first()
-        or vacant.filter(versions__title=draft.title).first()
+        or vacant.filter(id__in=[topic_id for topic_id, title in titles if title == draft.title]).first()
         or Topic.objects.create(space=space)
     )

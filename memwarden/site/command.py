@@ -8,6 +8,7 @@ import click
 from memwarden.site import installation
 from memwarden.site.backup_command import backup, restore
 from memwarden.site.config_command import config
+from memwarden.site.encryption_command import encryption
 from memwarden.site.environment import installation_open, set_up_django
 from memwarden.site.erase_command import audit, erase
 from memwarden.site.export_command import export, load
@@ -84,7 +85,7 @@ def _join_installation() -> None:
     set_up_django()
 
 
-for command in (audit, backup, config, erase, export, import_file, load, restore):
+for command in (audit, backup, config, encryption, erase, export, import_file, load, restore):
     main.add_command(command)
 
 

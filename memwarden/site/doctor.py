@@ -5,6 +5,7 @@ import shutil
 import click
 from django.db import DatabaseError
 
+from foundation.encryption.keyring import current_cipher
 from foundation.jobs.models import Job
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
 from memwarden.site import celery, installation
@@ -32,6 +33,11 @@ def tables() -> str:
     return f"PostgreSQL {server} with pgvector {vector}, fully migrated"
 
 
+def encryption() -> str:
+    cipher = current_cipher()
+    return f"on, with data key {cipher.id.hex()}" if cipher else "off: personal text is stored as it is"
+
+
 def broker() -> str:
     try:
         with celery.app.connection_for_write() as connection:
@@ -54,10 +60,10 @@ def jobs() -> str:
 
 def examine() -> bool:
     healthy = True
-    for check in (disk, tables, broker, embedder, jobs):
+    for check in (disk, tables, encryption, broker, embedder, jobs):
         try:
-            click.echo(f"ok       {check.__name__:9} {check()}")
+            click.echo(f"ok       {check.__name__:10} {check()}")
         except (InstallationError, EmbedderUnavailable, DatabaseError) as problem:
-            click.echo(f"PROBLEM  {check.__name__:9} {str(problem).splitlines()[0]}")
+            click.echo(f"PROBLEM  {check.__name__:10} {str(problem).splitlines()[0]}")
             healthy = False
     return healthy

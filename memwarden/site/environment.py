@@ -30,7 +30,7 @@ def set_up_django() -> None:
 
 
 @contextlib.contextmanager
-def installation_open(*, migrate: bool = True) -> Iterator[None]:
+def installation_open(*, migrate: bool = True, unlock: bool = True) -> Iterator[None]:
     """For a short command: Django on an up-to-date database, and a refusal shown as its one sentence."""
     with database.running_database():
         set_up_django()
@@ -40,6 +40,8 @@ def installation_open(*, migrate: bool = True) -> Iterator[None]:
         try:
             if migrate:
                 schema.migrate()
+            elif unlock:
+                schema.unlock()
             yield
         except Refusal as refusal:
             raise click.ClickException(str(refusal)) from refusal

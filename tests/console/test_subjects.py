@@ -4,7 +4,7 @@ from memory_core.threads.models import Message
 
 def test_a_link_to_a_message_opens_its_page_of_the_thread(acme):
     acme.bot.api.say("alice", *(f"Line {number}." for number in range(105)))
-    message = Message.objects.get(text="Line 102.")
+    message = Message.objects.get(position=102)
     page = acme.auditor.browser.get(f"/admin/messages/{message.id}/", follow=True).text
     assert (f'id="m-{message.id}"' in page, "Line 99." in page) == (True, False)
 

@@ -48,6 +48,6 @@ def test_an_erasure_whose_job_was_lost_is_finished(acme):
 
 def test_a_search_entry_without_its_item_is_removed(acme):
     acme.bot.api.say("alice", "I love sushi.", "I love ramen.")
-    Message.objects.filter(text__contains="sushi").delete()
+    next(message for message in Message.objects.all() if "sushi" in message.text).delete()
     scan()
     assert Passage.objects.get().id == Message.objects.get().id

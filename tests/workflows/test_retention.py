@@ -53,7 +53,7 @@ def test_old_messages_go_with_their_summaries_and_leave_memories_and_a_gap(acme,
     acme.teammate.api.say("alice", "The okapi stays.")
     run_jobs(timers=True)
     run = done(api.post("/context", subject="alice", query="What was eaten?", thread="t1"))
-    assert Summary.objects.filter(text__contains="zebra").exists()
+    assert any("zebra" in summary.text for summary in Summary.objects.all())
     let_pass(31)
     api.say("alice", "A giraffe came.", created_at="2001-01-01T00:00:00Z")
 

@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import Space
+from foundation.spaces.word_search import containing
 from governance.runs.models import Run
 from memory_core.threads.models import Thread
 from memwarden.console.shell.forms import Narrowing, agent_field
@@ -59,8 +60,6 @@ class RunFilter(Narrowing):
             runs = runs.filter(created_at__lt=until + timedelta(days=1))
         if only := self.chosen("only"):
             runs = runs.filter(ONLY[only][1])
-        for word in self.chosen("q").split():
-            runs = runs.filter(Q(query__icontains=word) | Q(outcome__output__icontains=word))
         # Both are newest first; each is the order that an index already has.
         return runs.order_by("-created_at" if self.chosen("agent") or self.chosen("space") else "-id")
 
@@ -72,4 +71,5 @@ class RunList(Page):
     def context(self) -> dict[str, Any]:
         narrowing = RunFilter(self.request.GET)
         runs = narrowing.runs().select_related("agent", "space", "outcome").defer("manifest")
-        return {"narrowing": narrowing, "sheet": paged(self.request, runs)}
+        found = containing(runs, narrowing.chosen("q").split(), ["query", "outcome__output"])
+        return {"narrowing": narrowing, "sheet": paged(self.request, found)}

@@ -11,7 +11,7 @@ from django.db.models import Model
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
-from django.utils.text import capfirst
+from django.utils.text import capfirst, smart_split, unescape_string_literal
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_stubs_ext import StrOrPromise
@@ -19,6 +19,7 @@ from unfold.admin import ModelAdmin
 from unfold.views import ChangeList
 
 from foundation.access.actors import PEOPLE, Role
+from foundation.spaces.word_search import containing, is_sealed
 from foundation.tenants.models import Membership, User
 from memwarden.console.shell.access import actor_of
 from memwarden.console.shell.markup import moment, page_of, user_text
@@ -37,9 +38,20 @@ FieldListFilter.register(lambda field: field.related_model is User, MemberFilter
 
 class UncountedList(ChangeList):  # type: ignore[misc]
     def get_results(self, request: HttpRequest) -> None:
-        self.sheet = paged(request, self.queryset, self.list_per_page)
+        words = [_unquoted(word) for word in smart_split(self.query)] if self.search_fields else []
+        found = containing(self.queryset, words, self.search_fields)
+        self.sheet = paged(request, found, self.list_per_page)
         self.result_list = self.sheet.rows
         self.result_count = self.full_result_count = len(self.result_list)
+
+    def get_ordering_field(self, field_name: str) -> Any:
+        """Encrypted text has no order."""
+        column = super().get_ordering_field(field_name)
+        return None if isinstance(column, str) and is_sealed(self.model, column) else column
+
+
+def _unquoted(word: str) -> str:
+    return unescape_string_literal(word) if word[0] in "\"'" and word[0] == word[-1] else word
 
 
 class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
@@ -72,6 +84,13 @@ class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> tuple[Any, bool]:
+        """Left to `UncountedList`, which can search encrypted text."""
+        return queryset, False
+
+    def get_sortable_by(self, request: HttpRequest) -> list[str]:
+        return [column for column in self.get_list_display(request) if not is_sealed(self.model, column)]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[UncountedList]:
         return UncountedList

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from foundation.spaces.word_search import containing
 from memory_core.memories.decisions import correct_memory, pin_memory
 from memory_core.memories.models import Memory
 from memory_core.memories.writing import write_memory
@@ -15,7 +16,7 @@ def play(demo: Demo) -> None:
     write_memory(luna.actor, alice, "Subscribes to two bags a month.", key="subscription")
     grind = write_memory(luna.actor, alice, "Wants her beans ground.", kind=Memory.Kind.PREFERENCE)
     correct_memory(demo.reviewer, grind, "Wants whole beans, never ground.")
-    for allergy in Memory.objects.filter(text__contains="allergic to hazelnuts"):
+    for allergy in containing(Memory.objects.all(), ["allergic to hazelnuts"], ["text"])[:]:
         pin_memory(demo.reviewer, allergy)
 
     # One for each kind of review: a write from a key that is not trusted, and a conflict.

@@ -88,7 +88,8 @@ def _give_feedback(luna: DemoAgent, quill: DemoAgent) -> None:
 
 def _decide(demo: Demo) -> None:
     def rule(agent: DemoAgent, words: str) -> Rule:
-        return readable_rules().filter(agent=agent.agent, current__text__contains=words).earliest("id")
+        rules = readable_rules().filter(agent=agent.agent).order_by("id")
+        return next(each for each in rules if words in each.current.text)
 
     luna, quill = demo.support, demo.social
     opener, emojis = rule(luna, "Great question"), rule(quill, "Do not use emojis")

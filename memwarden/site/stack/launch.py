@@ -54,6 +54,7 @@ def _prepare(supervisor: Supervisor) -> None:
     get_resolver().url_patterns  # noqa: B018 - Imports the whole product once, for every child to share.
     gc.freeze()  # The collector's marks would otherwise copy those pages into each child.
     supervisor.run("migration", _ready_database)
+    schema.unlock()  # Children inherit the data key, so one that restarts after a rotation still has it.
     model.wait_for_first_attempt()
 
 

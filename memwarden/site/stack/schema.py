@@ -7,6 +7,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from foundation.encryption import keyring
+from foundation.encryption.wrapping import Locked
 from memwarden.site import installation
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack import database
@@ -18,6 +20,20 @@ def has_pending_migrations() -> bool:
 
 
 def migrate() -> None:
+    """Stops, before any change, if the encryption key does not fit the data."""
+    unlock()
+    update_tables()
+    unlock()
+
+
+def unlock() -> None:
+    try:
+        keyring.unlock()
+    except Locked as problem:
+        raise InstallationError(str(problem)) from None
+
+
+def update_tables() -> None:
     with database.taking_turns() as session:
         if has_pending_migrations():
             click.echo("Setting up the database's tables…", err=True)

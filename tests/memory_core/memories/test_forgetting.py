@@ -2,8 +2,6 @@ import json
 
 import pytest
 from django.apps import apps
-from django.db.models import TextField
-from django.db.models.functions import Cast
 
 from foundation.spaces.personal import personal_fields
 from memory_core.memories import extraction
@@ -17,9 +15,9 @@ def columns_holding(word):
         f"{model.__name__}.{field.name}"
         for model in apps.get_models()
         for field in personal_fields(model)
-        if model.across_tenants.alias(shown=Cast(field.name, TextField()))
-        .filter(shown__icontains=word)
-        .exists()
+        if any(
+            word.lower() in str(value).lower() for (value,) in model.across_tenants.values_list(field.name)
+        )
     ]
 
 
@@ -78,7 +76,7 @@ def test_a_sentence_that_only_resembles_the_memory_stays(alice):
     alice.says("I like tea", "I like tea ceremonies in Kyoto", "Ann said that I like teal.")
     [memory] = [each for each in alice.memories() if each["text"] == "I like tea"]
     alice.api.delete(f"/memories/{memory['id']}")
-    assert Message.objects.filter(text__contains="I like tea").count() == 2
+    assert sum("I like tea" in message.text for message in Message.objects.all()) == 2
 
 
 def test_forgetting_a_correction_forgets_what_it_corrected(acme, alice):
