@@ -70,7 +70,7 @@ def restore(file: Path, ledgers: tuple[Path, ...], without_ledger: bool, yes: bo
         from foundation.tenants.current import use_tenant
         from foundation.tenants.models import Tenant
         from memwarden.site.stack import schema
-        from memwarden.workflows import erasure, ledger, reapplying
+        from memwarden.workflows import ledger, purging, reapplying
 
         if not (ledgers or without_ledger or ledger.path().exists()):
             raise InstallationError(
@@ -86,5 +86,5 @@ def restore(file: Path, ledgers: tuple[Path, ...], without_ledger: bool, yes: bo
         count = reapplying.reapply_everywhere()
         for tenant in Tenant.objects.all():
             with use_tenant(tenant.id):
-                erasure.purge_unfinished()
+                purging.purge_unfinished()
     click.echo(f"Restored {file}. Erasures and removals applied again: {count}.")

@@ -40,7 +40,7 @@ def erase(tenant: str, agent: str | None, subject: str | None, subject_type: str
         raise click.UsageError("--agent and --subject may not be empty.")
     with operator_of(tenant) as operator:
         from foundation.spaces.scope import Subject
-        from memwarden.workflows import erasure
+        from memwarden.workflows import erasure, purging
         from memwarden.workflows.holdings import count_holdings, spaces_within_reach
 
         owner = operator.agent_named(agent) if agent else None
@@ -52,7 +52,7 @@ def erase(tenant: str, agent: str | None, subject: str | None, subject_type: str
         receipt = (
             erasure.erase_subject(operator, whom, agent=owner) if whom else erasure.erase_all(operator, owner)
         )
-        erasure.purge(receipt)
+        purging.purge(receipt)
     click.echo(f"Erased {sum(receipt.counts.values())} records. The receipt is {receipt.id}.")
 
 

@@ -1,18 +1,16 @@
-"""Erasing: unreadable when it is ordered, gone when its job has run."""
+"""Ordering an erasure: the spaces are unreadable at once, and a job purges them."""
 
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from foundation.access.actors import ADMINS, SYSTEM, Actor, Role
 from foundation.audit.log import audit, change
-from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue
-from foundation.spaces.models import LIBRARY, Space, SpaceRecord
-from foundation.spaces.personal import personal_fields, words_withdrawn
+from foundation.spaces.models import LIBRARY, Space
+from foundation.spaces.personal import words_withdrawn
 from foundation.spaces.scope import Subject
 from foundation.tenants.models import Agent
 from governance.rules.erasure import withdraw_space
@@ -20,13 +18,10 @@ from governance.rules.models import Evidence, RuleVersion
 from memory_core.profiles.withdrawal import withdraw_erased
 from memory_core.search import cache
 from memwarden.workflows import ledger
-from memwarden.workflows.holdings import id_batches, plural_name, space_models, spaces_of, spaces_within_reach
-from memwarden.workflows.models import Erasure, Notice
-from memwarden.workflows.notifications.listeners import notify
+from memwarden.workflows.holdings import spaces_of, spaces_within_reach
+from memwarden.workflows.models import Erasure
 
 ERASERS = ADMINS | {Role.AGENT}
-BATCH = 2000
-SPACES_AT_ONCE = 500
 
 
 def erase_subject(actor: Actor, subject: Subject, *, agent: Agent | None = None) -> Erasure:
@@ -63,7 +58,7 @@ def lock_for_erasure(chosen: QuerySet[Space]) -> list[Space]:
     """
     spaces = list(chosen.order_by("id").select_for_update())
     ids = [space.id for space in spaces]
-    namesakes = Space.objects.filter(subject_type=OuterRef("subject_type"), subject=OuterRef("subject"))
+    namesakes = _namesakes()
     shared = Space.objects.filter(
         Exists(namesakes.filter(id__in=ids)),
         ~Exists(namesakes.exclude(id__in=ids).exclude(agent=None)),
@@ -92,9 +87,12 @@ def order(actor: Actor, erasure: Erasure, locked: Sequence[Space]) -> None:
     audit(actor, f"{erasure.extent}.erased", erasure, agent=erasure.agent, spaces=spaces)
 
 
+def _namesakes() -> QuerySet[Space]:
+    return Space.objects.filter(subject_type=OuterRef("subject_type"), subject=OuterRef("subject"))
+
+
 def _with_other_holders(spaces: QuerySet[Space]) -> QuerySet[Space]:
-    namesakes = Space.objects.filter(subject_type=OuterRef("subject_type"), subject=OuterRef("subject"))
-    others = namesakes.exclude(agent=None).exclude(id=OuterRef("id"))
+    others = _namesakes().exclude(agent=None).exclude(id=OuterRef("id"))
     return spaces.exclude(subject="").filter(Exists(others))
 
 
@@ -107,53 +105,3 @@ def _behind_rules(ids: list[UUID]) -> set[UUID]:
     for space_id, target_id, others in versions.values_list("space", "target_id", "other_sources"):
         found.update([space_id, target_id, *others])
     return found
-
-
-def purge_unfinished() -> None:
-    for unfinished in Erasure.objects.filter(finished_at=None).order_by("id"):
-        purge(unfinished)
-
-
-def purge(erasure: Erasure) -> None:
-    """Works in short transactions, and carries on from wherever an earlier try stopped."""
-    for start in range(0, len(erasure.space_ids), SPACES_AT_ONCE):
-        for model in space_models():
-            rows = unpurged(model).filter(space__in=erasure.space_ids[start : start + SPACES_AT_ONCE])
-            for ids in id_batches(rows, BATCH):
-                _purge_batch(erasure, model, ids)
-    with change(system := Actor.system(), SYSTEM):
-        erasure.refresh_from_db()
-        if erasure.finished_at:
-            return
-        Job.objects.filter(space__in=erasure.space_ids).delete()
-        erasure.finished_at = timezone.now()
-        Space.including_erased.filter(id__in=erasure.space_ids).update(purged_at=erasure.finished_at)
-        erasure.save(update_fields=["finished_at"])
-        audit(system, "erasure.finished", erasure, agent=erasure.agent)
-        notify(Notice.Kind.ERASURE_FINISHED, erasure.id, erasure.agent_id)
-
-
-def unpurged(model: type[SpaceRecord]) -> QuerySet[SpaceRecord]:
-    """The rows that a purge would delete or blank, were their space erased."""
-    rows = model.including_erased.all()
-    if not model.outlives_erasure:
-        return rows
-    is_blank = [
-        Q(**{field.name: ""} if field.erased_value == "" else {f"{field.name}__isnull": True})
-        for field in personal_fields(model)
-    ]
-    return rows.exclude(*is_blank) if is_blank else rows.none()
-
-
-@transaction.atomic
-def _purge_batch(erasure: Erasure, model: type[SpaceRecord], ids: list[UUID]) -> None:
-    # A command and a worker may be purging at the same time.
-    erasure.refresh_from_db(fields=["counts"], from_queryset=Erasure.objects.select_for_update())
-    batch = unpurged(model).filter(id__in=ids)
-    if model.outlives_erasure:
-        count = batch.update(**{field.name: field.erased_value for field in personal_fields(model)})
-    else:
-        count = batch.delete()[1].get(model._meta.label, 0)
-    name = plural_name(model)
-    erasure.counts[name] = erasure.counts.get(name, 0) + count
-    erasure.save(update_fields=["counts"])

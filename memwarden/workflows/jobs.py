@@ -3,7 +3,7 @@ from uuid import UUID
 
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue, job
-from memwarden.workflows import erasure, orphans, rebuilding, retention
+from memwarden.workflows import orphans, purging, rebuilding, retention
 from memwarden.workflows.importing import uploads
 from memwarden.workflows.models import Erasure, Import, Listener, Notice
 from memwarden.workflows.notifications import digest, webhooks
@@ -12,7 +12,7 @@ from memwarden.workflows.notifications import digest, webhooks
 @job("purge", priority=-1)
 def purge(ordered: Job) -> None:
     for unfinished in Erasure.objects.filter(id=ordered.args["erasure"], finished_at=None):
-        erasure.purge(unfinished)
+        purging.purge(unfinished)
 
 
 @job("scan_for_orphans", priority=2, every=timedelta(days=1))

@@ -17,9 +17,9 @@ from memory_core.summaries.models import Summary
 from memory_core.threads.models import Message
 from memory_core.topics.models import TopicVersion
 from memwarden.workflows import ledger
-from memwarden.workflows.erasure import purge, purge_unfinished, unpurged
 from memwarden.workflows.holdings import space_models
 from memwarden.workflows.models import Erasure
+from memwarden.workflows.purging import purge, purge_unfinished, unpurged
 from memwarden.workflows.reapplying import reapply
 
 INDEXED: dict[str, type[SpaceRecord]] = {

@@ -1,7 +1,10 @@
 """One story, because each start of a real installation takes seconds."""
 
+import httpx
 import orjson
 import psycopg
+
+from tests.site.visitor import sign_in
 
 
 def succeeded(finished):
@@ -21,10 +24,25 @@ def said(server, name):
     return sorted(row["text"] for row in messages if row["text"])
 
 
+def take_access_away(server, export, password):
+    """As the admin does in the console: revokes the spare agent's key, and removes the auditor."""
+    [spare] = [row["id"] for row in export["agents"] if row["slug"] == "spare"]
+    [key] = [row["id"] for row in export["keys"] if row["agent_id"] == spare]
+    [member] = [row["id"] for row in export["members"] if row["role"] == "auditor"]
+    with httpx.Client(base_url=server.url, timeout=60) as browser:
+        assert sign_in(browser, "ada", password)
+        for path in (f"keys/{key}/revoke", f"members/{member}/remove"):
+            form = {"csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+            assert browser.post(f"/admin/{path}/", data=form).status_code == 302
+
+
 def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped, new_server):
     server = stopped
     server.start()
     key = server.agent_key()
+    taken_away = [server.agent_key(agent="spare"), server.person_token(user="eve", role="auditor")]
+    server.person_token()
+    succeeded(server.run("user", "password", "ada", "--stdin", input="a long enough password\n"))
     with server.client(key) as agent:
 
         def say(subject, text):
@@ -46,6 +64,8 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
         succeeded(server.run("backup", "backup"))
         assert said(server, "export.json") == ["I love natto.", "I love ramen.", "I love udon."]
 
+        before = orjson.loads((server.folder / "export.json").read_bytes())
+        take_access_away(server, before, "a long enough password")
         [memory] = agent.get("/memories", params={"subject": "dora"}).json()["results"]
         agent.delete(f"/memories/{memory['id']}").raise_for_status()
         agent.delete(f"/documents/{document['id']}").raise_for_status()
@@ -66,7 +86,7 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
     assert "not a backup" in refused(server.run("restore", "export.json", "--yes"))
     assert said(server, "unchanged.json") == ["I love ramen.", "I love soba."]
 
-    assert "applied again: 3" in succeeded(server.run("restore", "backup", input="y\n"))
+    assert "applied again: 6" in succeeded(server.run("restore", "backup", input="y\n"))
     assert said(server, "restored.json") == ["I love ramen."]
     assert "natto" not in (server.folder / "restored.json").read_text()
 
@@ -81,6 +101,9 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
     assert "ok      acme" in succeeded(other.run("audit", "verify"))
 
     server.start()
+    for secret in taken_away:
+        with server.client(secret) as former:
+            assert former.get("/status").status_code == 401
     with server.client(key) as agent:
         long = [{"role": "system", "content": "word " * 20_000}] * 12
         agent.post("/messages", json={"subject": "alice", "thread": "t", "messages": long}).raise_for_status()

@@ -14,10 +14,10 @@ from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Tenant, User
 from foundation.validation import validate
 from memwarden.workflows import ledger
-from memwarden.workflows.erasure import purge_unfinished
 from memwarden.workflows.export import exported_models, key_of
 from memwarden.workflows.loading.file import ExportFile, Row
 from memwarden.workflows.loading.rows import insert_rows, refuse_unknown_tables
+from memwarden.workflows.purging import purge_unfinished
 from memwarden.workflows.reapplying import reapply
 
 
