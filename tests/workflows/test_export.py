@@ -170,6 +170,7 @@ def test_a_namesake_here_does_not_inherit_a_loaded_membership(elsewhere):
         lambda file: file[:-20],
         lambda file: b"[]",
         lambda file: b"",
+        lambda file: file.replace(b'"text":"Hello."', b'"text":null'),
         lambda file: file + file,
         lambda file: file[:-2] + b', "messages": []}',
         lambda file: file[:-2] + b', "strands": []}',

@@ -8,6 +8,7 @@ from typing import IO
 import ijson
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, connection, transaction
+from psycopg.errors import UniqueViolation
 
 from foundation.errors import Conflict, Invalid
 from foundation.jobs.queue import enqueue
@@ -18,6 +19,8 @@ from memwarden.workflows.holdings import count_holdings
 from memwarden.workflows.loading.file import NOT_AN_EXPORT, ExportFile
 from memwarden.workflows.loading.subjects import load_subject
 from memwarden.workflows.loading.tenants import load_tenant
+
+_BAD_VALUES = (KeyError, TypeError, ValueError, AttributeError, RecursionError, ValidationError)
 
 
 def load_export(file: IO[bytes], *, tenant: str | None = None) -> Counter[str]:
@@ -48,9 +51,9 @@ def _all_or_nothing() -> Iterator[None]:
             "The file is not whole JSON in UTF-8, with no byte order mark. Load it as it was exported.",
             field="file",
         ) from None
-    except (KeyError, TypeError, ValueError, AttributeError, RecursionError, ValidationError, DataError):
+    except (*_BAD_VALUES, DataError, IntegrityError) as error:
+        if isinstance(error.__cause__, UniqueViolation):
+            raise Conflict("Some of the export is in this installation already.", field="file") from None
         raise Invalid(
             "The export is damaged: a value is missing or of the wrong type.", field="file"
         ) from None
-    except IntegrityError:
-        raise Conflict("Some of the export is in this installation already, or some is missing.") from None
