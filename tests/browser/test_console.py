@@ -4,6 +4,7 @@ from foundation.access.members import add_member
 from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Team
 from memory_core.memories.models import Memory
+from prompts_registry.prompts import bind, create_prompt
 from tests.console.test_queue import held
 
 
@@ -65,3 +66,22 @@ def test_the_menu_opens_at_phone_width_and_dark_is_remembered(acme, sign_in):
     expect(page.get_by_role("heading", name="Audit log")).to_be_visible()
     expect(page.locator("html")).to_have_class("dark")
     assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_a_change_is_rolled_back_from_the_timeline_by_keyboard(acme, sign_in):
+    prompt = create_prompt(acme.admin.actor, name="Food", stage="l3", text="Focus on food.")
+    bind(acme.admin.actor, prompt, acme.bot.agent)
+    page = sign_in(acme.admin.user.username)
+    page.on("dialog", lambda question: question.accept())
+    page.goto(f"/admin/agents/{acme.bot.agent.id}/timeline/")
+    for key in ("j", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("status")).to_have_text("Done: Remove the binding.")
+    assert not prompt.bindings.exists()
+
+
+def test_times_follow_the_browsers_clock(acme, page, sign_in):
+    held(acme, "Likes tea.")
+    page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
+    sign_in(acme.auditor.user.username)
+    assert page.locator("time").first.get_attribute("title").endswith(" JST")

@@ -36,13 +36,14 @@ def test_an_admin_edits_and_binds_prompts_and_sees_which_is_in_force_and_why(acm
     page = sign_in(acme.admin.user.username)
 
     start_prompt(page, "House style", "Focus on work.")
-    expect(page.locator(".protocol")).to_contain_text("Answer with one JSON object")
+    page.get_by_text("The exact text").click()
+    expect(page.get_by_text("Answer with one JSON object")).to_be_visible()
     save_and_bind(page, "The whole instance")
     start_prompt(page, "Team style", "Focus on travel.")
     save_and_bind(page, "default")
     start_prompt(page, "Dietitian", "Focus on sport.")
     save_and_bind(page, "bot")
-    expect(page.locator("#affected")).to_have_text("In force for: bot")
+    expect(page.locator("#affected")).to_have_text("A save affects: bot")
 
     page.get_by_label("Focus").fill("Focus on diet and health.")
     page.get_by_label("Subject").press("Enter")

@@ -111,3 +111,15 @@ def test_a_split_of_a_floor_shows_its_agents_and_that_there_is_too_little_to_say
     page = words(acme.admin.browser.get(f"/admin/policies/versions/{version.id}/"))
     assert "Served to 25% (bot)" in page
     assert "Too few to say" in page
+
+
+def test_a_decision_on_an_overtaken_draft_shows_what_changed_and_keeps_the_reason(acme):
+    persona = ensure_persona(acme.admin.actor, acme.bot.agent)
+    seen, newer = (draft(acme.admin.actor, persona, {"name": name}) for name in ("Luna", "Stella"))
+    form = {"percent": 100, "reason": "Sounds right."}
+    page = acme.reviewer.browser.post(f"/admin/personas/versions/{seen.id}/", form | {"do": "approve"}).text
+    assert all(part in page for part in ("<ins>Stella</ins>", "Sounds right.", str(newer.id)))
+    page = acme.reviewer.browser.post(f"/admin/personas/versions/{newer.id}/", form | {"do": "look"}).text
+    assert "Sounds right." in page
+    persona.refresh_from_db()
+    assert persona.live == 1

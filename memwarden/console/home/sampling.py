@@ -16,7 +16,7 @@ from memory_core.memories.models import Memory
 from memory_core.memories.reading import having_status
 from memwarden.console.home.period import Period
 
-MOST_RUNS = 900
+MOST_RUNS = 600
 
 _LATEST_OF_EACH = """
     SELECT part.day, run.* FROM unnest(%s::uuid[], %s::int[], %s::timestamptz[], %s::timestamptz[], %s::int[])

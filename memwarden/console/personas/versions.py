@@ -80,6 +80,7 @@ class VersionPage(OfVersion, FormPage):
             "standing": standing,
             "standing_badge": standing_badge(standing),
             "older": older,
+            "newer": others.filter(number__gt=version.number).first,
             "numbers": others.values_list("number", flat=True)[:VERSIONS_OFFERED],
             "changes": version.changes_since(older),
             "labels": labels_of(head.schema),
@@ -114,6 +115,8 @@ class VersionPage(OfVersion, FormPage):
         if self.pressed in ("approve", "roll_out") and data["percent"] is None:
             raise Invalid(_("Give a percentage from 0 to 100."), field="percent")
         match self.pressed:
+            case "look":
+                return self.render()
             case "approve":
                 lifecycle.approve(*step, reason=data["reason"], **exposure)
                 return self.done(_("%s: approved.") % name_of(self.head), next_in_queue(self.request))

@@ -84,11 +84,14 @@ class VersionPage(FormPage):
         is_waiting = self.version.status == ProfileVersion.Status.WAITING
         return comparison(self.request, self.version, default=self.profile.live if is_waiting else None) | {
             "is_outdated": is_outdated(self.version.generation),
+            "newer": self.profile.versions.filter(number__gt=self.version.number).order_by("-number").first,
             "reviews": reviews_of(self.profile).filter(version_id=self.version.id),
         }
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         number = self.version.number
+        if self.pressed == "look":
+            return self.render()
         if self.pressed not in ("approve", "reject"):
             roll_back_profile(self.actor, self.profile, version=data["version"], to=number)
             notice = _("That text is back, as version %(number)d.") % {"number": self.profile.latest}

@@ -167,6 +167,8 @@ class RulePage(FormPage):
     def refused(self, refusal: Refusal) -> HttpResponseBase:
         """After a stale decision the page shows what changed, so the form now names the latest revision."""
         self.load(**self.kwargs)
+        for rival in conflicts_of(self.rule):
+            refusal.detail = refusal.detail.replace(str(rival.id), f"“{rival}”")
         seen = self.rule.versions.filter(number=self.form.cleaned_data["revision"]).first()
         if refusal.field != "revision" or seen is None:
             return super().refused(refusal)

@@ -42,7 +42,7 @@ def timeline_of(rule: Rule) -> list[Happening]:
     entries = list(AuditEntry.objects.filter(target_id=rule.id).select_related("user"))
     editors = {entry.details["revision"]: entry.user for entry in entries if entry.action == "rule.edited"}
     first, *later = versions = list(rule.versions.select_related("author").order_by("number"))
-    happenings = [Happening(first.created_at, rule.get_origin_display(), first.author)]
+    happenings = [Happening(first.created_at, _("Proposed"), first.author, rule.get_origin_display())]
     for older, newer in zip(versions, later, strict=False):
         what = _("Revision %(number)d") % {"number": newer.number}
         changes = changes_in_words(older, newer)

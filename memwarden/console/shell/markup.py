@@ -2,8 +2,10 @@
 
 import unicodedata
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from functools import cache, lru_cache
 from typing import Any
+from uuid import UUID
 
 import regex
 from django.db.models import Model
@@ -12,6 +14,7 @@ from django.utils import formats, timezone
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from foundation.text.diffs import word_diff
@@ -23,6 +26,9 @@ UNSEEN = regex.compile(
     rf"(?V1)(?!(?<={_EMOJI}\ufe0f?)\u200d{_EMOJI}|(?<=\p{{Emoji}})\ufe0f)"
     r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}--[\n\t\r]]"
 )
+
+WEEK_MINUTES = 7 * 24 * 60
+ANY_ID = str(UUID(int=0))
 
 TONES = {
     "good": ("active", "live", "ok", "succeeded", "ready", "exposed", "done"),
@@ -94,18 +100,33 @@ def moment(when: datetime | None) -> SafeString:
     """Recent times read as "5 minutes ago"; the exact time is in the tooltip."""
     if not when:
         return mark_safe("–")
-    age, local = timezone.now() - when, timezone.localtime(when)
-    if timedelta() <= age < timedelta(minutes=1):
-        words = _("just now")
-    elif timedelta() <= age < timedelta(days=7):
-        words = _("%(time)s ago") % {"time": timesince(when, depth=1)}
-    else:
-        words = formats.date_format(local, "DATE_FORMAT")
-    exact = f"{local:%Y-%m-%d %H:%M:%S %Z}"
-    return format_html('<time datetime="{}" title="{}">{}</time>', when.isoformat(), exact, words)
+    minutes, local = (timezone.now() - when) // timedelta(minutes=1), timezone.localtime(when)
+    is_recent = 0 <= minutes < WEEK_MINUTES
+    words = _ago(minutes, get_language()) if is_recent else _day(local.date(), get_language())
+    # Nothing here comes from a person, and a list has many of these.
+    return mark_safe(
+        f'<time datetime="{when.isoformat()}" title="{local:%Y-%m-%d %H:%M:%S %Z}">{words}</time>'
+    )
+
+
+@lru_cache(4096)
+def _ago(minutes: int, language: str) -> str:
+    now = timezone.now()
+    lasting = timesince(now - timedelta(minutes=minutes), now, depth=1)
+    return _("%(time)s ago") % {"time": lasting} if minutes else _("just now")
+
+
+@lru_cache(4096)
+def _day(day: date, language: str) -> str:
+    return formats.date_format(day, "DATE_FORMAT")
 
 
 def page_of(model: type[Model], row_id: object) -> str:
     """The address of the page that shows this row, if any area has one."""
+    return _page_of_any(model).replace(ANY_ID, str(row_id))
+
+
+@cache
+def _page_of_any(model: type[Model]) -> str:
     names = (area.pages[model] for area in areas() if model in area.pages)
-    return next((reverse(name, args=[row_id]) for name in names), "")
+    return next((reverse(name, args=[ANY_ID]) for name in names), "")

@@ -23,11 +23,19 @@ from memwarden.workflows.export import DERIVED_APPS
 from memwarden.workflows.holdings import count_holdings, plural_name, space_models, spaces_of
 from memwarden.workflows.models import Erasure
 
+IN_WORDS = {
+    "chunks": _("Passages of documents"),
+    "document_versions": _("Versions of documents"),
+    "reviews": _("Reasons given for decisions"),
+    "rule_versions": _("Wordings of rules"),
+    "batches_waiting_for_import": _("Parts of imports"),
+}
+
 
 def counts_in_words(counts: dict[str, int]) -> list[tuple[str, int]]:
     """Tables that hold someone's words are named; the bookkeeping around them is one line."""
     named = {
-        plural_name(model): capfirst(model._meta.verbose_name_plural)
+        plural_name(model): IN_WORDS.get(plural_name(model)) or capfirst(model._meta.verbose_name_plural)
         for model in reversed(space_models())
         if personal_fields(model) and model._meta.app_label not in DERIVED_APPS
     }

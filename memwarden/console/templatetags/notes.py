@@ -27,6 +27,12 @@ def as_note(text: str) -> SafeString:
     return format_html('<div class="stack tight">{}</div>', format_html_join("", "{}", zip(blocks)))
 
 
+@register.filter
+def unwrapped(text: str) -> SafeString:
+    """Prose of ours that was broken into lines to fit a source file."""
+    return user_text(re.sub(r"(?<!\n)\n(?!\n|- |\d\. )", " ", text.strip()))
+
+
 def _line(line: re.Match[str]) -> SafeString:
     tag = "h3" if line["heading"] else "li" if line["item"] else "p"
     day = format_html(' <time class="quiet">{}</time>', line["day"]) if line["day"] else ""

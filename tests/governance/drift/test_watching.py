@@ -88,5 +88,6 @@ def test_enough_outputs_out_of_character_raise_an_alert(acme, watch, model_serve
     assert alert.findings == [{"measure": "judge", "before": None, "after": 0.2}]
     assert set(map(str, alert.after_run_ids)) == set(runs[1:12:2])
     generation = Generation.objects.get(stage="judge")
-    assert acme.auditor.browser.get(f"/admin/generations/{generation.id}/").status_code == 200
+    page = acme.auditor.browser.get(f"/admin/generations/{generation.id}/").text
+    assert f"/admin/personas/versions/{alert.persona_version_id}/" in page
     assert acme.auditor.api.get(f"/generations/{generation.id}").json()["input_refs"][0]["kind"] == "persona"
