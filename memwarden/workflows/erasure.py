@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import Exists, OuterRef, Q, QuerySet, UUIDField, Value
 from django.utils import timezone
 
 from foundation.access.actors import ADMINS, SYSTEM, Actor, Role
@@ -98,8 +99,9 @@ def _with_other_holders(spaces: QuerySet[Space]) -> QuerySet[Space]:
 
 def _behind_rules(ids: list[UUID]) -> set[UUID]:
     """Few of a tenant's subjects have had a part in any rule, and withdrawing one takes several queries."""
+    as_array = Value(ids, ArrayField(UUIDField()))  # A plain list would be compiled id by id.
     versions = RuleVersion.including_erased.filter(
-        Q(space__in=ids) | Q(target_id__in=ids) | Q(other_sources__overlap=ids)
+        Q(space__in=ids) | Q(target_id__in=ids) | Q(other_sources__overlap=as_array)
     )
     found = set(Evidence.including_erased.filter(space__in=ids).values_list("space", flat=True))
     for space_id, target_id, others in versions.values_list("space", "target_id", "other_sources"):
