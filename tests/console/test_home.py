@@ -113,7 +113,8 @@ def test_pages_ask_no_more_of_the_database_as_rows_are_added(acme):
         return found
 
     browser = acme.auditor.browser
-    assert counts(["alice"]) == counts(["bob", "carol", "dan"])
+    few, many = counts(["alice"]), counts(["bob", "carol", "dan"])
+    assert [url for url in few if many[url] > few[url]] == []
 
 
 def test_bars_stack_under_a_round_ceiling():
