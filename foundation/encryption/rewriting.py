@@ -3,6 +3,7 @@
 Each batch commits with the note of how far it came, so a rewrite that is killed goes on from there.
 """
 
+import time
 from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
@@ -31,7 +32,6 @@ def rewrap(session: Session) -> None:
         if not keyring.cipher_for(state) or not state.data_key:
             raise wrapping.Locked("The data is not encrypted, so there is no key to rotate.")
         keyring.write(session, State(wrapping.rewrapped(state.data_key)))
-    session.execute(f"VACUUM FULL {keyring.TABLE}")  # The dead row would still open to the old key.
 
 
 def begin(session: Session, *, encrypted: bool) -> None:
@@ -45,18 +45,27 @@ def begin(session: Session, *, encrypted: bool) -> None:
 
 
 def finish(session: Session) -> Iterator[str]:
-    """Names each table once it is done."""
-    for table, fields in sealed_tables().items():
+    """Says how far it has come."""
+    tables = sealed_tables()
+    for table, fields in tables.items():
         while _rewrite_batch(session, table, fields):
             pass
-        # The old values would stay in dead rows, in indexes and in the planner's samples.
-        session.execute(f'VACUUM (FULL, ANALYZE) "{table}"')
-        yield table
-    session.execute("VACUUM FULL pg_statistic")
+        session.execute(f'ANALYZE "{table}"')  # The planner keeps samples of each column.
+        yield f"Rewrote {table}."
+    yield "Waiting for the server's older transactions to end, then clearing out the old rows…"
+    _outlast_transactions(session)
+    for table in [*tables, "pg_statistic"]:
+        session.execute(f'VACUUM FULL "{table}"')
     with session.transaction():
         if (state := _locked(session)).is_rewriting:
             keyring.write(session, State(state.next_data_key))
-    session.execute(f"VACUUM FULL {keyring.TABLE}")
+
+
+def _outlast_transactions(session: Session) -> None:
+    """Until then, even for a transaction in another database, VACUUM FULL would copy the old rows too."""
+    [(now,)] = session.execute("SELECT pg_current_xact_id()::text")
+    while session.execute("SELECT WHERE pg_snapshot_xmin(pg_current_snapshot()) < %s::xid8", [now]).rowcount:
+        time.sleep(0.2)
 
 
 def _rewrite_batch(session: Session, table: str, fields: list[Sealed[Any, Any]]) -> bool:

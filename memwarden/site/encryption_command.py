@@ -123,8 +123,8 @@ def _finish() -> None:
 
     _require_sole_use()  # Whoever connects from now on is refused; this finds those who came just before.
     with database.connect() as session:
-        for table in rewriting.finish(session):
-            click.echo(f"Rewrote {table}.", err=True)
+        for progress in rewriting.finish(session):
+            click.echo(progress, err=True)
 
 
 def _require_sole_use() -> None:
