@@ -53,6 +53,13 @@ class Feedback(SpaceRecord):
             models.Index(
                 fields=["agent", "created_at"], condition=Q(is_counted=False), name="feedback_to_count"
             ),
+            models.Index(
+                fields=["agent", "created_at"],
+                condition=Q(is_read_by_model=False, verdict="edited"),
+                name="edits_to_word",
+            ),
+            models.Index(fields=["draft_key"], name="feedback_on_a_draft"),
+            models.Index(fields=["person_key"], name="feedback_by_a_person"),
         ]
 
     def __str__(self) -> str:

@@ -61,6 +61,6 @@ def what_if(agent: Agent, thresholds: RuleThresholds) -> list[WhatIf]:
     found = []
     for rule in candidates.order_by("-score", "id")[:_MOST_CANDIDATES]:
         same_votes = thresholds.evidence_days == thresholds_of(rule).evidence_days
-        tally = rule.tally if same_votes else count_votes(rule, thresholds)[0]
+        tally = rule.tally if same_votes else count_votes(rule, thresholds)
         found.append(WhatIf(rule, standing_of(rule, thresholds, tally)))
     return found

@@ -97,7 +97,7 @@ class Rule(TenantRecord, Head):
     people = models.PositiveIntegerField(default=0)
     score = models.FloatField(gettext_lazy("score"), default=0)
     ready = models.BooleanField(gettext_lazy("ready"), default=False)
-    # None while new votes wait to be added up.
+    # When all its evidence was last counted. None when that is due.
     scored_at = models.DateTimeField(null=True)
     supported_at = models.DateTimeField(null=True)
 
@@ -218,9 +218,15 @@ class Evidence(SpaceRecord):
     feedback = models.ForeignKey(Feedback, models.CASCADE, related_name="evidence")
     basis = models.CharField(max_length=8, choices=Basis)
     supports = models.BooleanField()
+    # Whether the rule's tally counts it. None until it has been looked at.
+    is_vote = models.BooleanField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rule", "feedback", "basis"], name="evidence_once")]
+        indexes = [
+            models.Index(fields=["rule", "id"], condition=Q(is_vote=True), name="votes_on_a_rule"),
+            models.Index(fields=["rule"], condition=Q(is_vote=None), name="evidence_to_count"),
+        ]
 
 
 def readable_rules() -> models.QuerySet[Rule]:

@@ -19,6 +19,7 @@ from foundation.text.redaction import redact
 from governance.reviews.models import Risk
 from governance.rules.checks import Check
 from governance.rules.decisions import audit_rule, close, deciding, reread
+from governance.rules.evidence import share_evidence
 from governance.rules.instructions import LONGEST_WORDING
 from governance.rules.meaning import meaning_of
 from governance.rules.models import CLOSED, LIVE, Basis, Evidence, Origin, Rule, Status, readable_rules
@@ -26,7 +27,7 @@ from governance.rules.neighbours import contradict
 from governance.rules.reach import Level, Reach, targets_of
 from governance.rules.revisions import Content, create_rule, revise, send_back, stricter_risk
 from governance.rules.risk import risk_of
-from governance.rules.voting import evidence_from, rescore
+from governance.rules.voting import rescore
 
 _MOST_OPEN_REQUESTS = 20
 
@@ -77,7 +78,7 @@ def propose_rule(
             replaces=replaces,
         )
         if replaces and not contradict(rule.current, replaces.current):
-            _share_evidence(replaces, rule)
+            share_evidence(replaces, rule)
         rescore(rule)
         audit_rule(actor, "proposed", rule)
     return rule
@@ -142,7 +143,7 @@ def merge_rule(actor: Actor, rule: Rule, revision: int, *, into: Rule) -> None:
             raise Conflict(_("These rules contradict each other."), field="into")
         if into.status == Status.CANDIDATE and into.current.scene not in ("", rule.current.scene):
             revise(into, Content.of(into.current, reach=replace(into.current.reach, scene="")))
-        _share_evidence(rule, into)
+        share_evidence(rule, into)
         close(actor, rule, _("Merged into another rule."), successor=into)
         rescore(into)
 
@@ -197,15 +198,3 @@ def _require_new(content: Content, replaces: Rule | None) -> None:
             raise Conflict(
                 _("The rule %(id)s, which is %(status)s, says this already.") % values, field="text"
             )
-
-
-def _share_evidence(source: Rule, target: Rule) -> None:
-    """The target's own check, if it has one, has voted already."""
-    shared = Evidence.objects.filter(rule=source).select_related("feedback")
-    if target.current.parsed_check:
-        shared = shared.exclude(basis=Basis.CHECK)
-    Evidence.objects.bulk_create(
-        (evidence_from(each.feedback, target, each.basis, supports=each.supports) for each in shared),
-        batch_size=1000,
-        ignore_conflicts=True,
-    )

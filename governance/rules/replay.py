@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from governance.feedback.models import Feedback, Verdict
+from governance.rules.evidence import past_feedback
 from governance.rules.features import Features
 from governance.rules.models import Rule
-from governance.rules.voting import past_feedback, thresholds_of
+from governance.rules.voting import thresholds_of
 from governance.runs.models import Outcome
 
 MOST_DRAFTS, MOST_EXAMPLES = 500, 10

@@ -9,10 +9,10 @@ from foundation.tenants.models import Agent
 from governance.reviews.models import Risk
 from governance.rollouts.phases import end_rollout, open_rollout
 from governance.rules.checks import Check
+from governance.rules.evidence import vote_afresh
 from governance.rules.models import LIVE, Origin, Rule, RuleVersion
 from governance.rules.reach import Reach
 from governance.rules.risk import risk_of
-from governance.rules.voting import vote_afresh
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def create_rule(agent: Agent, origin: Origin, content: Content, **fields: Any) -
 def revise(rule: Rule, content: Content) -> None:
     """The database refuses this for a live rule: take it out of service first."""
     before, sources = rule.current, list(dict.fromkeys(content.sources))
-    rule.latest += 1
+    rule.latest, rule.scored_at = rule.latest + 1, None
     rule.current = rule.versions.create(
         number=rule.latest,
         author_id=content.author_id,

@@ -13,18 +13,15 @@ from governance.rules.neighbours import clashes_of
 from governance.rules.revisions import send_back
 from governance.rules.voting import rescore, thresholds_of
 
-_BATCH = 50
-
 
 def recheck_rules(*, everything: bool) -> None:
     """Without `everything`, only those that have expired or were last scored over a day ago."""
     now, due = timezone.now(), readable_rules().exclude(status__in=CLOSED)
     if not everything:
         due = due.filter(Q(scored_at__lt=now - timedelta(days=1)) | Q(status__in=LIVE, expires_at__lte=now))
-    ids = list(due.values_list("id", flat=True))
-    for start in range(0, len(ids), _BATCH):
-        with change(system := Actor.system(), SYSTEM):
-            for rule in readable_rules().filter(id__in=ids[start : start + _BATCH]):
+    for rule_id in list(due.values_list("id", flat=True)):
+        with change(system := Actor.system(), SYSTEM):  # One at a time, so that decisions get their turn.
+            for rule in readable_rules().filter(id=rule_id):
                 rescore(rule)
                 if rule.status in LIVE:
                     _recheck_live(system, rule)

@@ -1,25 +1,26 @@
-"""How feedback votes on a rule, and which votes count. Whatever writes here runs inside a change."""
+"""Which evidence counts as a vote, and the tally. Whatever writes here runs inside a change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
-from itertools import islice
+from typing import NamedTuple
+from uuid import UUID
 
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import BooleanField, ExpressionWrapper, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from governance.feedback.models import ActorRole, Feedback
+from foundation.compiled import run_prepared
+from governance.feedback.models import ActorRole
 from governance.policies.sections.rules import RuleThresholds
 from governance.policies.serving import policy_in_force
-from governance.rules.checks import Check
-from governance.rules.features import Features
-from governance.rules.models import Basis, Evidence, Rule, Status
-from governance.rules.reach import Level, Reach, targets_of
+from governance.rules.models import Evidence, Rule, Status
+from governance.rules.reach import Level, Reach
 from governance.rules.scoring import Standing, Tally, standing
 
-_BATCH = 500
-# A new check is tried on this much of the latest feedback, while the tenant's changes wait.
-MOST_PAST_FEEDBACK = 5000
+# Once there is new evidence for one in this many votes, counting them all is the cheaper way.
+_VOTES_WORTH_A_RECOUNT = 20
+_ALL = Q()
 
 # Sent with `rule`, inside the transaction.
 rule_became_ready = Signal()
@@ -29,89 +30,18 @@ def thresholds_of(rule: Rule) -> RuleThresholds:
     return policy_in_force(rule.agent).document.rules
 
 
-def oldest_counted(thresholds: RuleThresholds) -> datetime:
-    return timezone.now() - timedelta(days=thresholds.evidence_days)
-
-
 def electorate(reach: Reach, thresholds: RuleThresholds, through: str = "") -> Q:
     """Filters feedback down to what has a say. An end user has none beyond their own space."""
-    has_say = reach.rows(through) & Q(**{f"{through}created_at__gte": oldest_counted(thresholds)})
+    oldest = timezone.now() - timedelta(days=thresholds.evidence_days)
+    has_say = reach.rows(through) & Q(**{f"{through}created_at__gte": oldest})
     if reach.level == Level.SUBJECT:
         return has_say
     return has_say & Q(**{f"{through}actor_role": ActorRole.REVIEWER})
 
 
-def vote_by_check(check: Check, draft: Features, accepted: Features) -> bool | None:
-    """For, if an edit removed the violation; against, if accepted text has it."""
-    if not accepted.text:
-        return None
-    if check.is_broken_by(accepted):
-        return False
-    return True if draft.text and check.is_broken_by(draft) else None
-
-
-def hold_check_votes(rules: Sequence[Rule], feedback: Iterable[Feedback]) -> set[Rule]:
-    """Records the votes whatever their scene, so that a change of scene finds them. Gives who got any."""
-    checked = [(rule, rule.current.parsed_check) for rule in rules if rule.current.parsed_check]
-    voted, remaining = set(), iter(feedback)
-    while checked and (batch := list(islice(remaining, _BATCH))):
-        found = []
-        for item in batch:
-            draft, accepted = Features(item.draft), Features(item.accepted)
-            targets = {item.space_id}
-            if item.actor_role == ActorRole.REVIEWER:
-                targets |= set(targets_of(item.agent).values())
-            for rule, check in checked:
-                if rule.current.target_id not in targets:
-                    continue
-                if (vote := vote_by_check(check, draft, accepted)) is not None:
-                    found.append(evidence_from(item, rule, Basis.CHECK, supports=vote))
-                    voted.add(rule)
-        Evidence.objects.bulk_create(found, ignore_conflicts=True)
-    return voted
-
-
-def evidence_from(feedback: Feedback, rule: Rule, basis: str, *, supports: bool = True) -> Evidence:
-    return Evidence(space_id=feedback.space_id, rule=rule, feedback=feedback, basis=basis, supports=supports)
-
-
-def past_feedback(reach: Reach, thresholds: RuleThresholds) -> QuerySet[Feedback]:
-    with_say = Feedback.objects.filter(electorate(reach, thresholds)).select_related("agent")
-    return with_say.order_by("-created_at", "-id")[:MOST_PAST_FEEDBACK]
-
-
-def vote_afresh(rule: Rule) -> None:
-    """Puts the rule's check to past feedback."""
-    Evidence.including_erased.filter(rule=rule, basis=Basis.CHECK).delete()
-    reach = rule.current.reach
-    past = past_feedback(Reach(reach.level, reach.target_id), thresholds_of(rule))
-    hold_check_votes([rule], past.iterator() if rule.current.parsed_check else ())
-
-
-def votes_on(rule: Rule, thresholds: RuleThresholds | None = None) -> QuerySet[Evidence]:
-    """One per person and draft: their latest, and within one piece of feedback what they said in words."""
-    said = Evidence.objects.filter(
-        electorate(rule.current.reach, thresholds or thresholds_of(rule), "feedback__"), rule=rule
-    )
-    if rule.new_since:
-        said = said.exclude(supports=False, feedback__created_at__lt=rule.new_since)
-    voter = ["feedback__person_key", "feedback__draft_key"]
-    latest = said.order_by(*voter, "-feedback__created_at", "-feedback__id", "-supports", "-basis")
-    return Evidence.objects.filter(id__in=latest.distinct(*voter).values("id"))
-
-
-def count_votes(rule: Rule, thresholds: RuleThresholds) -> tuple[Tally, datetime | None]:
-    """The tally, and when it last got support."""
-    supporting = Q(supports=True)
-    counts = votes_on(rule, thresholds).aggregate(
-        support=Count("id", filter=supporting),
-        oppose=Count("id", filter=~supporting),
-        drafts=Count("feedback__draft_key", distinct=True, filter=supporting & ~Q(feedback__draft_key="")),
-        people=Count("feedback__person_key", distinct=True, filter=supporting),
-        latest=Max("feedback__created_at", filter=supporting),
-    )
-    latest = counts.pop("latest")
-    return Tally(**counts), latest
+def votes_on(rule: Rule) -> QuerySet[Evidence]:
+    """The evidence that its stored tally counts."""
+    return Evidence.objects.filter(rule=rule, is_vote=True)
 
 
 def standing_of(rule: Rule, thresholds: RuleThresholds | None = None, tally: Tally | None = None) -> Standing:
@@ -119,23 +49,134 @@ def standing_of(rule: Rule, thresholds: RuleThresholds | None = None, tally: Tal
     return standing(tally or rule.tally, thresholds or thresholds_of(rule), single_subject=single)
 
 
+def count_votes(rule: Rule, thresholds: RuleThresholds) -> Tally:
+    """Under any thresholds. It stores nothing."""
+    count = _Count()
+    for ballot, is_vote in _ballots(rule, thresholds):
+        if is_vote:
+            count.add(ballot)
+    return count.tally
+
+
 def rescore(rule: Rule) -> None:
-    """Written without `save()`: a score that moves is no entry in the rule's history."""
+    """Counts all its evidence. Needed when some has gone or aged, or when who has a say has changed."""
     thresholds = thresholds_of(rule)
-    tally, supported_at = count_votes(rule, thresholds)
+    _, count = _elect(rule, thresholds)
+    _store(rule, thresholds, count.tally, supported_at=count.supported_at, scored_at=timezone.now())
+
+
+def add_new_votes(rule: Rule) -> None:
+    """Counts again only the drafts that have new evidence, and moves the tally by the difference."""
+    most = (rule.support + rule.oppose) // _VOTES_WORTH_A_RECOUNT
+    unread = Evidence.objects.filter(rule=rule, is_vote=None)
+    voters = list(unread.values_list("feedback__draft_key", "feedback__person_key")[: most + 1])
+    if rule.scored_at is None or len(voters) > most:
+        rescore(rule)
+    elif voters:
+        touched = Q(feedback__draft_key__in={draft for draft, _ in voters if draft})
+        if without_draft := {person for draft, person in voters if not draft}:
+            touched |= Q(feedback__draft_key="", feedback__person_key__in=without_draft)
+        _recount_part(rule, touched)
+
+
+class _Ballot(NamedTuple):
+    id: UUID
+    draft: str
+    person: str
+    given_at: datetime
+    supports: bool
+    has_say: bool
+    was_vote: bool | None
+
+
+@dataclass
+class _Count:
+    """Takes votes in the order of their drafts."""
+
+    support: int = 0
+    oppose: int = 0
+    drafts: int = 0
+    people: set[str] = field(default_factory=set)
+    supported_at: datetime | None = None
+    _last_draft: str = ""
+
+    def add(self, vote: _Ballot) -> None:
+        if not vote.supports:
+            self.oppose += 1
+            return
+        self.support += 1
+        self.drafts += vote.draft != self._last_draft
+        self._last_draft = vote.draft
+        self.people.add(vote.person)
+        self.supported_at = max(vote.given_at, self.supported_at or vote.given_at)
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.support, self.oppose, self.drafts, len(self.people))
+
+
+def _ballots(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> Iterator[tuple[_Ballot, bool]]:
+    """With whether each is a vote: a person's latest on a draft, and of that what they said in words."""
+    has_say = electorate(rule.current.reach, thresholds, "feedback__")
+    if rule.new_since:
+        has_say &= Q(supports=True) | Q(feedback__created_at__gte=rule.new_since)
+    voter = ("feedback__draft_key", "feedback__person_key")
+    rows = (
+        Evidence.objects.filter(among, rule=rule)
+        .annotate(has_say=ExpressionWrapper(has_say, BooleanField()))
+        .order_by(*voter, "-feedback__created_at", "-feedback_id", "-supports", "-basis")
+        .values_list("id", *voter, "feedback__created_at", "supports", "has_say", "is_vote")
+    )
+    last_voter = None
+    for ballot in map(_Ballot._make, rows.iterator()):
+        is_vote = ballot.has_say and (ballot.draft, ballot.person) != last_voter
+        if is_vote:
+            last_voter = ballot.draft, ballot.person
+        yield ballot, is_vote
+
+
+def _elect(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> tuple[_Count, _Count]:
+    """Marks which of this evidence is a vote. Gives its count before, and now."""
+    before, now = _Count(), _Count()
+    changed: dict[bool, list[UUID]] = {True: [], False: []}
+    for ballot, is_vote in _ballots(rule, thresholds, among):
+        if ballot.was_vote:
+            before.add(ballot)
+        if is_vote:
+            now.add(ballot)
+        if is_vote is not ballot.was_vote:
+            changed[is_vote].append(ballot.id)
+    for is_vote, ids in changed.items():
+        if ids:
+            run_prepared("UPDATE rules_evidence SET is_vote = %s WHERE id = ANY(%s::uuid[])", [is_vote, ids])
+    return before, now
+
+
+def _recount_part(rule: Rule, touched: Q) -> None:
+    thresholds = thresholds_of(rule)
+    before, now = _elect(rule, thresholds, touched)
+    other_support = votes_on(rule).filter(supports=True).exclude(touched)
+
+    def only_here(people: set[str]) -> int:
+        return sum(not other_support.filter(feedback__person_key=person).exists() for person in people)
+
+    tally = Tally(
+        rule.support + now.support - before.support,
+        rule.oppose + now.oppose - before.oppose,
+        rule.drafts + now.drafts - before.drafts,
+        rule.people + only_here(now.people - before.people) - only_here(before.people - now.people),
+    )
+    supported_at = max(filter(None, [rule.supported_at, now.supported_at]), default=None)
+    _store(rule, thresholds, tally, supported_at=supported_at)
+
+
+def _store(rule: Rule, thresholds: RuleThresholds, tally: Tally, **times: datetime | None) -> None:
+    """Written without `save()`: a score that moves is no entry in the rule's history."""
     stands = standing_of(rule, thresholds, tally)
-    fields = {
-        "support": tally.support,
-        "oppose": tally.oppose,
-        "drafts": tally.drafts,
-        "people": tally.people,
-        "score": stands.score,
-        "ready": stands.ready and bool(rule.current.text),
-        "supported_at": supported_at,
-        "scored_at": timezone.now(),
-    }
-    if fields["ready"] and not rule.ready and rule.status == Status.CANDIDATE:
+    ready = stands.ready and bool(rule.current.text)
+    if ready and not rule.ready and rule.status == Status.CANDIDATE:
         rule_became_ready.send(Rule, rule=rule)
+    fields = asdict(tally) | times | {"score": stands.score, "ready": ready}
     Rule.objects.filter(id=rule.id).update(**fields)
     for name, value in fields.items():
         setattr(rule, name, value)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from governance.feedback.models import Feedback, Verdict
+from governance.rules.evidence import evidence_from, vote_by_check
 from governance.rules.features import Features
 from governance.rules.instructions import instruction_for_tag, instruction_in
 from governance.rules.learning.known import KnownRules, reach_of
 from governance.rules.meaning import Meaning, meaning_of
 from governance.rules.models import Basis, Evidence, Origin, Rule
 from governance.rules.revisions import Content, create_rule, revise
-from governance.rules.voting import evidence_from, vote_by_check
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,15 @@ def statements_in(feedback: Feedback) -> list[Statement]:
     return [statement for statement in said if statement.text]
 
 
-def learn_from_words(known: KnownRules, feedback: Feedback) -> set[Rule]:
-    """Gives the rules that got evidence. Tags beside an instruction only label it, and start no rule."""
-    statements, supported = statements_in(feedback), set()
-    for statement in statements:
-        may_start = statement.basis == statements[0].basis
-        for rule in _rules_for(known, statement, feedback, may_start=may_start):
-            Evidence.objects.bulk_create(
-                [evidence_from(feedback, rule, statement.basis)], ignore_conflicts=True
-            )
-            supported.add(rule)
-    return supported
+def learn_from_words(known: KnownRules, batch: list[Feedback]) -> None:
+    """Tags beside an instruction only label it, and start no rule."""
+    found = []
+    for feedback in batch:
+        statements = statements_in(feedback)
+        for statement in statements:
+            rules = _rules_for(known, statement, feedback, may_start=statement.basis == statements[0].basis)
+            found += [evidence_from(feedback, rule, statement.basis) for rule in rules]
+    Evidence.objects.bulk_create(found, ignore_conflicts=True)
 
 
 def _rules_for(known: KnownRules, statement: Statement, feedback: Feedback, *, may_start: bool) -> list[Rule]:

@@ -7,6 +7,7 @@ from uuid import UUID
 from governance.feedback.models import Feedback, Verdict
 from governance.policies.sections.rules import RuleThresholds
 from governance.rules.checks import Check
+from governance.rules.evidence import vote_by_check
 from governance.rules.features import Features
 from governance.rules.instructions import LONGEST_WORDING, instruction_in
 from governance.rules.learning.known import KnownRules
@@ -17,7 +18,7 @@ from governance.rules.mining.wording import instruction_for
 from governance.rules.models import Basis, Evidence, Origin, Rule
 from governance.rules.reach import Reach
 from governance.rules.revisions import Content, create_rule, revise
-from governance.rules.voting import electorate, rescore, vote_by_check
+from governance.rules.voting import add_new_votes, electorate
 
 # Habits are looked for in this much of the latest feedback.
 MOST_EDITS, MOST_CHARACTERS = 400, 400_000
@@ -111,7 +112,7 @@ def _store(
             said = meaning_of(rule.current.text).check
             if rule.is_learning and not rule.current.parsed_check and said:
                 revise(rule, Content.of(rule.current, check=said))
-                rescore(rule)
+                add_new_votes(rule)
             return
     kin = [
         rule
@@ -128,7 +129,7 @@ def _store(
         is_same = (rule.current.text.casefold(), rule.current.scene) == (content.text.casefold(), found.scene)
         if not is_same and not _is_spoken_for(rule):
             revise(rule, content)
-    rescore(rule)
+    add_new_votes(rule)
 
 
 def _content_of(found: Finding, reach: Reach) -> Content | None:
@@ -155,11 +156,11 @@ def _is_spoken_for(rule: Rule) -> bool:
 
 def _was_luck(rule: Rule, mined: Mined) -> bool:
     """A guess that further edits no longer bear out. One that is outvoted stays, to show that."""
-    support = set(Evidence.objects.filter(rule=rule, supports=True).values_list("feedback", flat=True))
+    support_read = Evidence.objects.filter(rule=rule, supports=True, feedback__in=mined.read_ids)
     is_absorbed = any(
         _is_one_habit(found.habit.check, rule.current.parsed_check)
         and found.scene in ("", rule.current.scene)
         for found in mined.findings
     )
-    was_all_read = len(support & mined.read_ids) >= rule.support
-    return not _is_spoken_for(rule) and (is_absorbed or (rule.ready and was_all_read))
+    was_all_read = support_read.values("feedback").distinct().count() >= rule.support
+    return (is_absorbed or (rule.ready and was_all_read)) and not _is_spoken_for(rule)

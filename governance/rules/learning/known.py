@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import cached_property
 from uuid import UUID
 
 from foundation.tenants.models import Agent
@@ -26,14 +27,19 @@ class KnownRules:
         self._wide = set(targets_of(agent).values())
         found = readable_rules().filter(current__target_id__in=self._wide | set(space_ids))
         self.rules = {rule.id: rule for rule in found.exclude(origin=Origin.REQUEST).order_by("id")}
-        self._by_key: dict[Hashable, list[Rule]] = defaultdict(list)
+
+    @cached_property
+    def _by_key(self) -> dict[Hashable, list[Rule]]:
+        """Read only when feedback says something in words, which a bare edit does not."""
+        by_key: dict[Hashable, list[Rule]] = defaultdict(list)
         # Reviewers go on saying it in the old words after someone has polished them.
         for version in RuleVersion.objects.filter(head__in=list(self.rules)).exclude(text=""):
-            self._note(self.rules[version.head_id], version)
+            _note(by_key, self.rules[version.head_id], version)
+        return by_key
 
     def add(self, rule: Rule) -> None:
+        _note(self._by_key, rule, rule.current)
         self.rules[rule.id] = rule
-        self._note(rule, rule.current)
 
     def within(self, reach: Reach, rules: Iterable[Rule] | None = None) -> list[Rule]:
         """Those that this reach's feedback has a say on, in any scene."""
@@ -47,15 +53,16 @@ class KnownRules:
         agreeing = [rule for rule in found if not rule.current.meaning.contradicts(meaning)]
         return sorted(self.within(reach, agreeing), key=lambda rule: (rule.status in CLOSED, rule.id))
 
-    def _note(self, rule: Rule, version: RuleVersion) -> None:
-        """A mined rule is its check; a check that a person added may be only a part of what they mean."""
-        meaning = version.meaning if rule.origin == Origin.EDITS else meaning_of(version.text)
-        for key in meaning.keys:
-            self._by_key[key].append(rule)
-
     def _heir_of(self, rule: Rule) -> Rule:
         seen = {rule.id}
         while rule.successor_id in self.rules and rule.successor_id not in seen:
             rule = self.rules[rule.successor_id]
             seen.add(rule.id)
         return rule
+
+
+def _note(by_key: dict[Hashable, list[Rule]], rule: Rule, version: RuleVersion) -> None:
+    """A mined rule is its check; a check that a person added may be only a part of what they mean."""
+    meaning = version.meaning if rule.origin == Origin.EDITS else meaning_of(version.text)
+    for key in meaning.keys:
+        by_key[key].append(rule)

@@ -9,13 +9,14 @@ from foundation.tenants.models import Agent
 from foundation.text.redaction import redact
 from governance.feedback.models import Feedback, Verdict
 from governance.policies.serving import policy_in_force
+from governance.rules.evidence import evidence_from
 from governance.rules.learning.known import KnownRules
 from governance.rules.meaning import meaning_of
 from governance.rules.models import CLOSED, Basis, Evidence, Origin, Rule
 from governance.rules.reach import Level, Reach
 from governance.rules.revisions import Content, create_rule, revise
 from governance.rules.stages import MOST_EDITS, RULE, material_of
-from governance.rules.voting import electorate, evidence_from, rescore
+from governance.rules.voting import add_new_votes, electorate
 from prompts_registry.generation import generate
 from prompts_registry.lineage import record_outputs
 from prompts_registry.refs import Ref
@@ -70,5 +71,5 @@ def _supported(known: KnownRules, content: Content, cited: list[Feedback]) -> Ru
     Evidence.objects.bulk_create(
         [evidence_from(item, rule, Basis.MODEL) for item in cited], ignore_conflicts=True
     )
-    rescore(rule)
+    add_new_votes(rule)
     return rule
