@@ -154,6 +154,27 @@ def test_a_subject_joins_another_tenant_with_every_layer_and_carries_on(acme, el
         load_export(file, tenant="acme")
 
 
+def test_a_subject_is_found_by_keyword_and_not_learned_twice_under_another_encryption_key(
+    elsewhere, run_jobs, request
+):
+    def build(cast):
+        cast.bot.api.say("alice", "I love zyxqwortle.")
+        run_jobs(timers=True)
+        return exported(cast.bot, "/subjects/export", subject="alice")
+
+    _, file = elsewhere(build)
+    request.getfixturevalue("encrypted")
+    api = request.getfixturevalue("acme").bot.api
+
+    load_export(file, tenant="acme")
+    run_jobs(timers=True)
+
+    assert done(api.post("/search", subject="alice", query="zyxqwortle", kinds=["message"]))["results"]
+    api.say("alice", "I love zyxqwortle.", thread="later")
+    run_jobs(timers=True)
+    assert [each["evidence_count"] for each in done(api.get("/memories", subject="alice"))["results"]] == [2]
+
+
 def test_a_namesake_here_does_not_inherit_a_loaded_membership(elsewhere):
     _, file = elsewhere(lambda cast: exported(cast.admin))
     User.objects.create(username="source-admin")
