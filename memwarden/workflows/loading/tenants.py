@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from uuid import UUID
 
 import pgtrigger
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from foundation.access.actors import SYSTEM, Actor
@@ -34,7 +35,8 @@ def load_tenant(export: ExportFile, slug: str | None) -> tuple[UUID, QuerySet[Sp
         if issubclass(model, SpaceRecord) and model.outlives_erasure
     ]
     with use_tenant(tenant.id):
-        with pgtrigger.ignore(*for_erased):
+        # The savepoint lets pgtrigger tidy up after a row that the database refuses.
+        with pgtrigger.ignore(*for_erased), transaction.atomic():
             tenant.save(force_insert=True)  # pgtrigger's setting rides on a statement, and COPY is none.
             _load_people(export.rows("people"), tenant.slug)
             for model in exported_models():
