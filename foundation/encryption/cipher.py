@@ -2,6 +2,7 @@
 
 import os
 from binascii import a2b_base64, b2a_base64
+from functools import lru_cache
 from hashlib import blake2b
 
 from cryptography.exceptions import InvalidTag
@@ -12,7 +13,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 ID_BYTES = 4
 _NONCE_BYTES = 12
 _BODY = ID_BYTES + _NONCE_BYTES
-_ROUNDS = [bytes([number]) for number in range(8)]
+_ROUNDS = tuple(bytes([number]) for number in range(8))
 
 
 class Unreadable(Exception):
@@ -30,6 +31,7 @@ class Cipher:
         self._random = AESGCM(derived(b"text", 32))
         self._repeatable = AESSIV(derived(b"names", 64))
         self._keyed = blake2b(key=derived(b"hashes", 32), digest_size=16)
+        self._permuted = lru_cache(1024)(self._permute)  # Speakers and scenes recur in every passage.
 
     def encrypt(self, plain: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
@@ -62,7 +64,7 @@ class Cipher:
     def unkey_hash(self, keyed: bytes) -> bytes:
         return self._permuted(keyed, _ROUNDS[::-1])
 
-    def _permuted(self, block: bytes, rounds: list[bytes]) -> bytes:
+    def _permute(self, block: bytes, rounds: tuple[bytes, ...]) -> bytes:
         half = len(block) // 2
         left, right = int.from_bytes(block[:half]), int.from_bytes(block[half:])
         for number in rounds:

@@ -46,7 +46,8 @@ class Sealed(models.Field[Set, Get]):
     def get_db_converters(self, connection: Any) -> list[Any]:
         converters = list(super().get_db_converters(connection))
         if cipher := current_cipher():
-            converters.append(lambda stored, _column, _connection: self.from_stored(stored, cipher))
+            empty, unseal = self._empty, self.unseal
+            converters.append(lambda stored, *_: stored if stored in empty else unseal(stored, cipher))
         return converters
 
     def get_lookup(self, lookup_name: str) -> Any:
