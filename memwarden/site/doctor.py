@@ -6,6 +6,7 @@ import click
 from django.db import DatabaseError
 
 from foundation.encryption.keyring import current_cipher
+from foundation.encryption.wrapping import Locked
 from foundation.jobs.models import Job
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
 from memwarden.site import celery, installation
@@ -34,7 +35,10 @@ def tables() -> str:
 
 
 def encryption() -> str:
-    cipher = current_cipher()
+    try:
+        cipher = current_cipher()
+    except Locked as problem:
+        raise InstallationError(str(problem)) from None
     return f"on, with data key {cipher.id.hex()}" if cipher else "off: personal text is stored as it is"
 
 

@@ -36,8 +36,6 @@ def new_key() -> None:
 def status() -> None:
     """Say whether the data is encrypted, and exit with 1 if the key that is set does not fit."""
     with installation_open(migrate=False):
-        if backups.is_empty():
-            raise InstallationError("This installation has never been started: check MEMWARDEN_DATA.")
         from memwarden.site import doctor
 
         click.echo(f"Encryption is {doctor.encryption()}.")
