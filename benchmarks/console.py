@@ -19,9 +19,13 @@ TARGET = 2
 TYPED = [
     "/admin/?days=90",
     "/admin/?agent=luna",
+    "/admin/?agent=luna&days=90",
     "/admin/runs/?subject=alice",
     "/admin/runs/?thread_name=moving",
     "/admin/runs/?q=drink",
+    "/admin/runs/?q=zebra",  # In no run, so all are read.
+    "/admin/runs/?only=failed",
+    "/admin/runs/?only=violating",
     "/admin/runs/?only=cut",
     "/admin/runs/?only=empty",
     "/admin/runs/?only=judged",

@@ -82,6 +82,12 @@ def test_why_did_it_change_compares_with_the_last_run_before_the_change(acme):
     assert (newest.before, newest.after) == ("small", "large")
 
 
+def test_the_run_to_compare_with_is_found_by_its_words(acme):
+    wanted, _, latest = (turn(acme, "alice", "Hi", reply) for reply in ("Latte.", "Tea.", "Cocoa."))
+    choices = acme.auditor.browser.get(f"/admin/runs/{latest}/why/", {"q": "latte"}).context["choices"]
+    assert [str(run.id) for run in choices] == [wanted]
+
+
 def test_the_playground_recalls_and_stores_no_message(acme):
     acme.bot.api.say("alice", "My zebra is called Quentin.")
     form = {"agent": "bot", "subject": "alice", "subject_type": "user", "query": "What is my zebra called?"}

@@ -9,6 +9,7 @@ import orjson
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from foundation.spaces.word_search import containing
 from governance.runs.models import Outcome, Run
 from memwarden.console.records.changes import changes_to, model_changes
 from memwarden.console.records.events import events
@@ -54,10 +55,9 @@ class Comparison(Page):
             changes.values_list("created_at", flat=True).first()
         )
         narrowing = RunFilter({"agent": run.agent.slug} | self.request.GET.dict())
-        context = {
-            "narrowing": narrowing,
-            "choices": narrowing.runs().exclude(id=run.id).defer("manifest")[:FEW],
-        }
+        others = narrowing.runs().exclude(id=run.id).select_related("outcome").defer("manifest")
+        choices = containing(others, narrowing.chosen("q").split(), ["query", "outcome__output"])
+        context = {"narrowing": narrowing, "choices": choices[:FEW]}
         if not other:
             return context | {"run": run}
         before, after = sorted([other, run], key=lambda each: each.created_at)

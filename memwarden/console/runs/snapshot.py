@@ -55,7 +55,8 @@ def served_context(run: Run) -> dict[str, Any]:
 
 
 def _by_slot_and_score(piece: Piece) -> tuple[int, float]:
-    return (list(SLOTS).index(piece.slot), 0) if piece.score is None else (len(SLOTS), -piece.score)
+    """What was recalled comes first, since it is what differs from run to run."""
+    return (list(SLOTS).index(piece.slot), 0) if piece.score is None else (-1, -piece.score)
 
 
 def _explained(piece: Piece, reasons: Reasons) -> tuple[Item, Piece, StrOrPromise]:
