@@ -28,6 +28,7 @@ def test_a_high_risk_item_comes_first_and_is_never_decided_in_bulk(acme, run_job
     run_jobs()
     ticket, item, bulk_name = acme.admin.browser.get("/admin/queue/").context["rows"][0]
     assert (ticket.risk, bulk_name) == ("high", "")
+    assert acme.reviewer.browser.get("/admin/").context["waiting"][0][1].title == "Likes tea."
     form = {"items": f"{ticket.queue.slug}:{item.token}", "do": "approve", "reason": "Fine."}
     acme.admin.browser.post("/admin/queue/", form)
     assert Rule.objects.get().status == "candidate"

@@ -3,6 +3,7 @@ from typing import Any
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext_lazy as _
 
+from foundation.access.actors import Role
 from foundation.spaces.models import Space
 from foundation.tenants.models import Agent, Key, Team
 from memory_core.memories.models import Memory
@@ -24,8 +25,10 @@ class Home(Page):
         narrowing = PeriodFilter(self.request.GET)
         period = narrowing.period()
         line = tickets(period.agent)
+        is_reviewer = self.actor.role == Role.REVIEWER
+        mine_first = sorted(line, key=lambda ticket: is_reviewer and ticket.risk == "high")
         waiting = {
-            "waiting": described(line[:FEW]),
+            "waiting": described(mine_first[:FEW]),
             "waiting_count": len(line),
             "queue_url": reverse("admin:queue", query={"agent": period.agent.slug} if period.agent else None),
         }

@@ -15,6 +15,8 @@ from django_stubs_ext import StrOrPromise
 
 from foundation.audit.models import AuditEntry
 from foundation.tenants.models import Membership
+from governance.authored.models import Authored
+from memwarden.console.personas.heads import name_of
 from memwarden.console.shell.markup import label_for, page_of
 from prompts_registry.models import Level
 from prompts_registry.stages import stage_named
@@ -115,6 +117,8 @@ class Event:
     @property
     def name(self) -> str:
         """Empty where the row has no name that a person would know."""
+        if isinstance(self.target, Authored) and self.entry.action.startswith("rollout."):
+            return name_of(self.target)
         has_name = self.target and type(self.target).__str__ is not Model.__str__
         has_name = has_name and self.entry.target_kind not in NAMED_BY_TIME
         return str(self.target) if has_name else ""
