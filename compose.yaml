@@ -2,6 +2,9 @@
 x-memwarden: &memwarden
   build: .
   restart: unless-stopped
+  init: true
+  # Any other MEMWARDEN_* setting goes in this file.
+  env_file: [{path: .env, required: false}]
   environment:
     MEMWARDEN_DATABASE_URL: host=postgres user=memwarden dbname=memwarden
     PGPASSWORD: ${POSTGRES_PASSWORD:?Choose a password for PostgreSQL}
@@ -9,6 +12,7 @@ x-memwarden: &memwarden
     MEMWARDEN_SECRET_KEY: ${MEMWARDEN_SECRET_KEY:?Choose a long random secret key}
     MEMWARDEN_ENCRYPTION_KEY: ${MEMWARDEN_ENCRYPTION_KEY:-}
     MEMWARDEN_ADMIN_PASSWORD:
+    MEMWARDEN_ENCRYPTION_KEY:
     MEMWARDEN_LLM_BASE_URL:
     MEMWARDEN_LLM_MODEL:
     MEMWARDEN_LLM_API_KEY:

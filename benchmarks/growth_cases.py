@@ -75,7 +75,14 @@ def feedback(trial: Trial) -> None:
     def store(number: int) -> None:
         edits = (_edit(trial) for _ in range(number))
         _copy(
-            Feedback(space=space, agent=trial.agent, person_key=edit["actor"], draft_key=uuid4().hex, tags=[], **edit)
+            Feedback(
+                space=space,
+                agent=trial.agent,
+                person_key=edit["actor"],
+                draft_key=uuid4().hex,
+                tags=[],
+                **edit,
+            )
             for edit in edits
         )
         enqueue("learn_from_feedback", agent=trial.agent.id)

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from foundation.errors import Forbidden
+from foundation.errors import Forbidden, Refusal
 from memwarden.serving.admission import caller_of, check_host, is_our_host, with_database
 from memwarden.serving.refusals import headers_for, refusal_for, sentence_for
 
@@ -22,11 +22,7 @@ class McpApplication:
         try:
             await _admit(Request(scope))
         except Exception as error:
-            refusal = refusal_for(error)
-            fault = {"code": _JSON_RPC_SERVER_ERROR, "message": sentence_for(refusal)}
-            answer: ASGIApp = JSONResponse(
-                {"jsonrpc": "2.0", "id": None, "error": fault}, refusal.status, headers_for(refusal)
-            )
+            answer: ASGIApp = rpc_error_response(refusal_for(error))
         else:
             answer = await asyncio.to_thread(lambda: self._server)
         await answer(scope, receive, send)
@@ -37,6 +33,11 @@ class McpApplication:
         from memwarden.mcp.server import McpServer
 
         return McpServer(self._rest)
+
+
+def rpc_error_response(refusal: Refusal) -> JSONResponse:
+    fault = {"code": _JSON_RPC_SERVER_ERROR, "message": sentence_for(refusal)}
+    return JSONResponse({"jsonrpc": "2.0", "id": None, "error": fault}, refusal.status, headers_for(refusal))
 
 
 async def _admit(request: Request) -> None:

@@ -14,7 +14,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
-import click
 import psycopg
 from psycopg import sql
 
@@ -22,6 +21,7 @@ from memwarden.site import installation
 from memwarden.site.installation import EMBEDDED_NAME, InstallationError
 from memwarden.site.stack.binaries import postgres_bin
 from memwarden.site.stack.lifetime import stop_with_parent
+from memwarden.site.stack.supervisor import tell
 
 POLL_SECONDS = 0.02
 LOCK_WAIT_SECONDS = 30
@@ -75,9 +75,9 @@ class EmbeddedPostgres:
 
     def restart_if_dead(self) -> None:
         if self._server is not None and self._server.poll() is not None:
-            click.echo("PostgreSQL stopped unexpectedly; starting it again.", err=True)
+            tell("PostgreSQL stopped unexpectedly; starting it again.")
             # On a full disk it may fail for a while. Requests get 503 until a later try succeeds.
-            with contextlib.suppress(InstallationError):
+            with contextlib.suppress(InstallationError, OSError):
                 self._start()
 
     def _start(self) -> None:

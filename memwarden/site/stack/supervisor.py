@@ -4,6 +4,7 @@ Forking shares the code already imported, which saves seconds and memory. It is 
 itself never starts a thread or keeps a database connection.
 """
 
+import contextlib
 import multiprocessing
 import os
 import signal
@@ -36,6 +37,12 @@ def exit_on_stop_signals() -> None:
 
     for number in STOP_SIGNALS:
         signal.signal(number, stop)
+
+
+def tell(news: str) -> None:
+    """The output may lie on the very disk that is full, which must not stop a restart."""
+    with contextlib.suppress(OSError):
+        os.write(sys.stderr.fileno(), f"{news}\n".encode())
 
 
 @dataclass
@@ -80,7 +87,7 @@ class Supervisor:
             for child in self._children:
                 if not child.process.is_alive() and child.lasting:
                     name = child.process.name
-                    click.echo(f"The {name} process stopped unexpectedly; starting it again.", err=True)
+                    tell(f"The {name} process stopped unexpectedly; starting it again.")
                     child.process = _fork(name, child.target)
             time.sleep(WATCH_SECONDS)
         sys.exit(0)
