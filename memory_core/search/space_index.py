@@ -95,9 +95,8 @@ class SpaceIndex:
     @property
     def nbytes(self) -> int:
         snapshot = self.snapshot
-        arrays = sum(
-            each.nbytes for each in (*snapshot.columns.values(), snapshot.postings, snapshot.vectors)
-        )
+        arrays: int = snapshot.postings.nbytes + snapshot.vectors.nbytes
+        arrays += sum(column.nbytes for column in snapshot.columns.values())
         return _BYTES_WHEN_EMPTY + arrays + snapshot.size * _DICT_BYTES_PER_ROW
 
     @property

@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db.models import F
 
 from foundation.spaces.models import Space
-from foundation.text.tokens import count_tokens
+from foundation.text.quoting import count_quoted
 from memory_core.search.indexing import unindex
 from memory_core.threads.models import Message
 from memory_core.threads.passages import index_messages
@@ -21,7 +21,7 @@ def forget_spans(locked: Space, spans: Mapping[UUID, Iterable[tuple[int, int]]])
             sentences.add(sentence.strip())
             message.text = message.text[:start] + " " * len(sentence) + message.text[end:]
         message.text = message.text.rstrip()
-        message.tokens = count_tokens(message.text)
+        message.tokens = count_quoted(message.text)
     Message.objects.bulk_update(messages, ["text", "tokens"], batch_size=500)
     mark_revised(locked, [message.id for message in messages])
     return sentences - {""}

@@ -10,7 +10,7 @@ from foundation.spaces.scope import Scope, find_space, lock_space
 from foundation.text.json_strings import map_strings
 from foundation.text.redaction import redact
 from governance.policies.checking import Judgement, judge
-from governance.policies.serving import policy_for, policy_of
+from governance.policies.serving import policy_for, policy_in_force, policy_of
 from governance.rules.serving import rule_violations, rules_for
 from governance.runs.models import Outcome, Run
 from governance.runs.violations import Violation
@@ -33,7 +33,9 @@ def record_outcome(
 ) -> list[Violation]:
     """`details` are the error, model, params, approvals and receipts. A later report may add to them."""
     actor.require_write(WRITERS | SYSTEM)
-    policy = policy_of(run.policy_version_ids).document
+    # A run that came in a subject's export names no policy here.
+    served = policy_of(run.policy_version_ids) if run.policy_version_ids else policy_in_force(run.agent)
+    policy = served.document
     violations = judge(policy, text=output).violations + rule_violations(run.rule_version_ids, output)
     screened = screen(output, "assistant", policy.privacy)
     with transaction.atomic():

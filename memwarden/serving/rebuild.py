@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from foundation.access.actors import EVERYONE, Actor
-from governance.personas.serving import persona_of
-from governance.policies.serving import policy_of
-from governance.rules.serving import rule_texts
 from governance.runs.models import Run
+from governance.runs.standing import standing_texts
 from memory_core.profiles.serving import profile_texts
 from memory_core.search.loaders import load_by_kind
 from memwarden.serving import episodes, framing  # noqa: F401  (episodes registers two loaders)
@@ -35,15 +33,14 @@ def rebuild(run: Run) -> Snapshot:
     manifest = Manifest.unpacked(run.manifest)
     pieces, is_erased = manifest.pieces, run.space.erased_at is not None
     if is_erased:
-        run.query, run.caller_versions = "", None
+        run.query, run.caller_versions, run.carried_texts = "", None, None
 
     def ids(kind: str) -> list[UUID]:
         return [piece.id for piece in pieces if piece.kind == kind]
 
     texts = {
-        run.policy_version_ids[0]: policy_of(run.policy_version_ids).text,
-        **{version_id: persona_of(version_id).text for version_id in ids("persona")},
-        **rule_texts(ids("rule")),
+        **{UUID(id_): text for id_, text in (run.carried_texts or {}).items()},
+        **standing_texts(run.policy_version_ids, run.persona_version_id, ids("rule")),
         **profile_texts(ids("profile")),
     }
     shown = load_by_kind((piece.id, piece.kind) for piece in pieces if piece.slot not in SYSTEM_SLOTS)

@@ -278,3 +278,28 @@ def test_loading_holds_a_small_part_of_the_file_at_a_time(elsewhere, monkeypatch
         assert tracemalloc.get_traced_memory()[1] < len(file) / 2
     finally:
         tracemalloc.stop()
+
+
+def test_a_subjects_runs_rebuild_exactly_in_another_tenant_until_it_is_erased(acme, elsewhere, run_jobs):
+    def build(cast):
+        cast.bot.api.say("alice", "I love sushi.")
+        live_rule(cast, "Never use emojis")
+        run_jobs(timers=True)
+        run = done(cast.bot.api.post("/context", subject="alice", query="Sushi?"))
+        return run, exported(cast.bot, "/subjects/export", subject="alice")
+
+    _, (run, file) = elsewhere(build)
+    load_export(file, tenant="acme")
+    path = f"/runs/{run['run_id']}"
+
+    rebuilt = done(acme.bot.api.get(path))
+    assert "emojis" in str(run["messages"])
+    assert (rebuilt["messages"], rebuilt["redacted"]) == (run["messages"], False)
+    assert served(acme.bot, "alice") == []
+    done(acme.bot.api.post(f"{path}/outcome", output="Sushi it is."))
+    assert acme.admin.browser.get(f"/admin{path}/").status_code == 200
+
+    erase(acme.admin, "alice")
+    assert "emojis" not in str(done(acme.bot.api.get(path)))
+    run_jobs()
+    assert tables_holding("emojis") == []
