@@ -60,7 +60,8 @@ def _by_slot_and_score(piece: Piece) -> tuple[int, float]:
 
 
 def _explained(piece: Piece, reasons: Reasons) -> tuple[Item, Piece, StrOrPromise]:
-    text, said_at = None if piece.text is None else piece.excerpt, piece.shown and piece.shown.said_at
+    text = None if piece.text is None else piece.excerpt
+    said_at = piece.shown.said_at if piece.shown else None
     item = Item(piece.kind, piece.id, text, said_at, piece.score, reasons.signals(piece))
     return item, piece, reasons.sentence(piece)
 
