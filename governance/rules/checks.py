@@ -1,7 +1,7 @@
 """A rule's machine check: bounds on how often one feature occurs. Judging takes linear time."""
 
 from functools import cached_property
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, Self
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -13,7 +13,6 @@ from governance.rules.features import Features
 Feature = Literal[
     "phrase", "emoji", "hashtag", "link", "exclamation", "greeting", "sign_off", "characters", "words"
 ]
-FEATURES: tuple[Feature, ...] = get_args(Feature)
 FEATURE_NAMES = {
     "phrase": gettext_lazy("A phrase"),
     "emoji": gettext_lazy("Emoji"),
@@ -63,6 +62,10 @@ class Check(BaseModel):
     def wording(self) -> str:
         return Features(self.phrase).wording
 
+    @cached_property
+    def _longest_word(self) -> str:
+        return max(self.wording.split(), key=len)
+
     @property
     def identity(self) -> tuple[str, str, int, int | None]:
         """Equal for checks that judge every text alike."""
@@ -70,7 +73,7 @@ class Check(BaseModel):
 
     def count_in(self, text: Features) -> int:
         if self.feature == "phrase":
-            return text.wording.count(self.wording)
+            return text.wording.count(self.wording) if self._longest_word in text.folded else 0
         if self.feature == "characters":
             return len(text.text.strip())
         if self.feature == "words":

@@ -21,6 +21,13 @@ _TOKEN = regex.compile(
     |(?P<word>{_LETTER}++(?:['’]{_LETTER}++)*+|[{UNSPACED}\p{{S}}%@&—;；…])
     """
 )
+# A text without its sign has no such token, and need not be split into tokens to show that.
+_SIGNS = {
+    "link": regex.compile(r"://|www\."),
+    "emoji": regex.compile(r"[^\0-\x7f]"),
+    "hashtag": regex.compile("[#＃]"),
+    "exclamation": regex.compile("[!！]"),
+}
 _GREETING = regex.compile(
     r"(?i)\W{0,8}(?:(?:hi|hello|hey|dear|greetings|howdy|hiya|good (?:morning|afternoon|evening))\b"
     r"(?:[\w .]{0,30}(?=[,!:\n]))?|(?:亲爱的|尊敬的)\w{0,10}|\w{0,6}(?:你好|您好|大家好|早上好|下午好"
@@ -60,8 +67,12 @@ class Features:
         self.text = text
 
     @cached_property
+    def folded(self) -> str:
+        return folded(self.text)
+
+    @cached_property
     def tokens(self) -> list[Token]:
-        found = _TOKEN.finditer(folded(self.text))
+        found = _TOKEN.finditer(self.folded)
         return [Token(str(match.lastgroup), match.group(), *match.span()) for match in found]
 
     @cached_property
@@ -80,6 +91,8 @@ class Features:
         elif feature == "sign_off":
             text = self.text.rstrip()
             match = _SIGN_OFF.search(text, max(0, len(text) - _SIGN_OFF_REACH))
+        elif not _SIGNS[feature].search(self.folded):
+            return []
         else:
             return [(token.start, token.end) for token in self.tokens if token.kind == feature]
         return [match.span()] if match else []

@@ -1,10 +1,10 @@
 """From votes to a score, and from a score to readiness."""
 
 from dataclasses import dataclass
-from math import sqrt
 from statistics import NormalDist
 
 from governance.policies.sections.rules import RuleThresholds
+from governance.rollouts.rates import wilson
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +34,7 @@ class Standing:
 def wilson_lower_bound(support: int, votes: int, confidence: float) -> float:
     if not support:
         return 0.0
-    z, share = NormalDist().inv_cdf(confidence), support / votes
-    spread = z * sqrt(share * (1 - share) / votes + z * z / (4 * votes * votes))
-    return (share + z * z / (2 * votes) - spread) / (1 + z * z / votes)
+    return wilson(support / votes, votes, NormalDist().inv_cdf(confidence))[0]
 
 
 def standing(tally: Tally, thresholds: RuleThresholds, *, single_subject: bool) -> Standing:

@@ -25,25 +25,8 @@ from governance.rules.mining.suspects import (
 _MOST_SUSPECTS = 300
 _NEARLY_ALL = 0.75
 _LENGTH_LIMITS = (
-    20,
-    30,
-    50,
-    80,
-    100,
-    120,
-    140,
-    160,
-    200,
-    240,
-    280,
-    350,
-    400,
-    500,
-    600,
-    800,
-    1000,
-    1500,
-    2000,
+    *(20, 30, 50, 80, 100, 120, 140, 160, 200, 240),
+    *(280, 350, 400, 500, 600, 800, 1000, 1500, 2000),
 )
 _A_REAL_CUT = 0.7
 # Characters of a cut that other habits can account for; more is a matter of length as well.
