@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue, job
-from governance.drift.regressions import has_news, look_at, watched_rollouts
+from governance.drift.regressions import look_at, rollouts_with_news, watched_rollouts
 from governance.drift.stages import JUDGE
 from governance.drift.watching import ask_the_judge, look_for_drift, served_versions
 from prompts_registry.generation import can_run
@@ -14,7 +14,7 @@ _AFTER_OTHER_WORK = 5
 
 @job("rollouts.watch", priority=_AFTER_OTHER_WORK, every=timedelta(minutes=5))
 def watch_rollouts(_chore: Job) -> None:
-    for rollout in filter(has_news, watched_rollouts()):
+    for rollout in rollouts_with_news():
         enqueue(look_at_rollout, rollout=rollout.id)
 
 

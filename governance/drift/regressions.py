@@ -1,5 +1,6 @@
 """The watch over open rollouts."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from uuid import UUID
 
@@ -17,6 +18,7 @@ from governance.rollouts.comparison import Comparison, Verdict
 from governance.rollouts.effect import (
     COMPARISONS,
     measure,
+    newest_observation,
     observation_count,
     runs_before,
     runs_in,
@@ -29,6 +31,8 @@ from governance.runs.models import Run
 
 # With no control, a change this long after the rollout is no longer laid at its door.
 WATCHED_WITHOUT_CONTROL = timedelta(days=30)
+# The share of new observations that is worth another look. Only a split can prove harm.
+_GROWTH_IN_A_SPLIT, _GROWTH_WITHOUT_CONTROL = 0.01, 0.1
 
 
 def watched_rollouts() -> QuerySet[Rollout]:
@@ -36,9 +40,19 @@ def watched_rollouts() -> QuerySet[Rollout]:
     return serving.filter(Q(percent__lt=100) | Q(changed__gt=timezone.now() - WATCHED_WITHOUT_CONTROL))
 
 
-def has_news(rollout: Rollout) -> bool:
-    """The test keeps its peak, so a look that waits for 1% more is late but misses nothing."""
-    return abs(observation_count(rollout) - rollout.observed) > rollout.observed // 100
+def rollouts_with_news() -> Iterator[Rollout]:
+    """Asks each nothing until the tenant has a new verdict or outcome."""
+    if newest := newest_observation():
+        for rollout in watched_rollouts().exclude(newest_seen=newest):
+            if _has_news(rollout):
+                yield rollout
+            Rollout.objects.filter(id=rollout.id).update(newest_seen=newest)
+
+
+def _has_news(rollout: Rollout) -> bool:
+    """The test keeps its peak, so a look that waits for more is late but misses nothing."""
+    growth = _GROWTH_IN_A_SPLIT if rollout.percent < 100 else _GROWTH_WITHOUT_CONTROL
+    return abs(observation_count(rollout) - rollout.observed) > rollout.observed * growth
 
 
 def look_at(rollout: Rollout) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from operator import itemgetter
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.db.models.fields.json import KeyTextTransform
@@ -14,7 +15,7 @@ from pydantic import TypeAdapter
 from governance.feedback.models import Feedback
 from governance.rollouts.assignment import Arm
 from governance.rollouts.comparison import Comparison, Metric, Verdict, compare, gravest
-from governance.rollouts.models import Rollout
+from governance.rollouts.models import Phase, Rollout
 from governance.rollouts.owners import OWNERS
 from governance.rollouts.rates import Observation
 from governance.runs.models import Outcome, Run
@@ -48,7 +49,7 @@ def runs_before(rollout: Rollout) -> QuerySet[Run]:
     first = rollout.phases.filter(percent__gt=0).first()
     start = first.created_at if first else rollout.ended_at or timezone.now()
     runs = _reached(rollout).filter(created_at__gte=start - BEFORE, created_at__lt=start)
-    return runs.filter(agent__in=first.agent_ids) if first and first.agent_ids else runs
+    return _of_its_agents(first, runs) if first else runs
 
 
 def runs_in(rollout: Rollout, *arms: Arm) -> QuerySet[Run]:
@@ -57,12 +58,20 @@ def runs_in(rollout: Rollout, *arms: Arm) -> QuerySet[Run]:
 
 
 def observation_count(rollout: Rollout) -> int:
-    """Rises exactly when `measure` has something new to read."""
+    """Rises when `measure` has something new to read."""
     return sum(
         records.filter(run__in=runs)[:MOST_PER_PHASE].count()
         for _, runs in _phases(rollout)
         for records in (Feedback.objects.all(), Outcome.objects.all())
     )
+
+
+def newest_observation() -> UUID | None:
+    """The id of the tenant's latest verdict or outcome."""
+    newest = (
+        model.objects.order_by("-id").values_list("id", flat=True).first() for model in (Feedback, Outcome)
+    )
+    return max(filter(None, newest), default=None)
 
 
 def effect_of(rollout: Rollout) -> Effect:
@@ -94,11 +103,17 @@ def _reached(rollout: Rollout) -> QuerySet[Run]:
 
 def _phases(rollout: Rollout) -> Iterator[tuple[int, QuerySet[Run]]]:
     """Each percentage that has held, with the runs of both arms at that time."""
-    phases, runs = list(rollout.phases.all()), runs_in(rollout, Arm.EXPOSED, Arm.CONTROL)
+    phases, reached = list(rollout.phases.all()), _reached(rollout)
     ends = [*(phase.created_at for phase in phases[1:]), rollout.ended_at or timezone.now()]
     for phase, end in zip(phases, ends, strict=True):
         if phase.percent:
-            yield phase.percent, runs.filter(created_at__gte=phase.created_at, created_at__lt=end)
+            runs = reached.filter(created_at__gte=phase.created_at, created_at__lt=end)
+            yield phase.percent, _of_its_agents(phase, runs)
+
+
+def _of_its_agents(phase: Phase, runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Told by the agent, since a run's arms are slow to read where there are hundreds of rules."""
+    return runs.filter(agent__in=phase.agent_ids) if phase.agent_ids else runs
 
 
 def _observe(
@@ -107,13 +122,16 @@ def _observe(
     order, most = ("created_at", MOST_PER_PHASE) if percent else ("-created_at", MOST_BEFORE)
     shared = ("created_at", "run__unit", KeyTextTransform(str(rollout.id), "run__arms"))
 
-    def rows(records: QuerySet[Any], *columns: str) -> Any:
-        return records.filter(run__in=runs).order_by(order, "id").values_list(*shared, *columns)[:most]
+    def rows(records: QuerySet[Any], *columns: str) -> Iterator[Any]:
+        read = records.filter(id__in=records.filter(run__in=runs).order_by(order, "id").values("id")[:most])
+        for at, unit, arm, *rest in read.order_by(order, "id").values_list(*shared, *columns):
+            if not percent or arm in (Arm.EXPOSED, Arm.CONTROL):
+                yield at, unit, arm == Arm.EXPOSED, *rest
 
-    for at, unit, arm, verdict in rows(Feedback.objects.all(), "verdict"):
-        yield at, Metric.EDIT, Observation(unit, verdict == "edited", arm == Arm.EXPOSED, percent)
-        yield at, Metric.APPROVAL, Observation(unit, verdict == "approved", arm == Arm.EXPOSED, percent)
-    for at, unit, arm, status, output in rows(Outcome.objects.all(), "status", "output"):
-        yield at, Metric.FAILURE, Observation(unit, status == "failed", arm == Arm.EXPOSED, percent)
+    for at, unit, exposed, verdict in rows(Feedback.objects.all(), "verdict"):
+        yield at, Metric.EDIT, Observation(unit, verdict == "edited", exposed, percent)
+        yield at, Metric.APPROVAL, Observation(unit, verdict == "approved", exposed, percent)
+    for at, unit, exposed, status, output in rows(Outcome.objects.all(), "status", "output"):
+        yield at, Metric.FAILURE, Observation(unit, status == "failed", exposed, percent)
         if output:
-            yield at, Metric.VIOLATION, Observation(unit, violates(output), arm == Arm.EXPOSED, percent)
+            yield at, Metric.VIOLATION, Observation(unit, violates(output), exposed, percent)

@@ -26,6 +26,8 @@ class Rollout(TenantRecord):
     looked_at = models.DateTimeField(null=True)
     observed = models.PositiveIntegerField(default=0)
     comparisons = models.JSONField(default=list)
+    # The tenant's latest verdict or outcome when the watch last asked for news.
+    newest_seen = models.UUIDField(null=True)
 
     not_personal = ("target_kind", "comparisons")
 

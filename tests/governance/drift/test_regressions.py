@@ -3,6 +3,7 @@ import pytest
 from foundation.jobs.queue import enqueue
 from governance.authored.lifecycle import approve, draft, roll_out
 from governance.drift.models import Alert
+from governance.drift.regressions import rollouts_with_news
 from governance.personas.setup import ensure_persona
 from governance.policies.setup import ensure_policy
 from governance.rollouts.models import Rollout
@@ -112,3 +113,13 @@ def test_a_stricter_policy_is_not_blamed_for_what_the_control_says_too(acme, wat
     violation = metrics(acme)["violation"]
     assert [violation[side]["value"] for side in ("before", "exposed", "control")] == [0.5, 1, 1]
     assert watch() == []
+
+
+def test_rollouts_cost_no_query_each_while_nothing_is_reported(acme, watch, django_assert_num_queries):
+    rolled_out_rule(acme, 50)
+    turn(acme, "A post.")
+    watch()
+    with django_assert_num_queries(3):
+        assert list(rollouts_with_news()) == []
+    turn(acme, "Another post.")
+    assert list(rollouts_with_news()) == [Rollout.objects.get()]
