@@ -9,6 +9,7 @@ from typing import Any, Generic
 
 from django.utils import timezone
 
+from foundation.compiled import insert
 from foundation.jobs.queue import TryAgain
 from foundation.spaces.models import Space
 from foundation.tenants.models import Agent, Team
@@ -96,7 +97,7 @@ def _record(generation: Generation, started: float, error: str = "") -> None:
     generation.duration_ms = round((time.monotonic() - started) * 1000)
     if error:
         generation.status, generation.error = Generation.Status.FAILED, error
-    generation.save(force_insert=True)
+    insert(generation)
 
 
 def _run_builtin(

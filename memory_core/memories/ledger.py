@@ -18,11 +18,9 @@ from foundation.spaces.models import Space
 from memory_core.memories.comparing import are_comparable, concern_different_people, contradicts, repeats
 from memory_core.memories.extractive.claims import corrects_a_figure, may_correct
 from memory_core.memories.models import Memory, Source
+from memory_core.memories.outdating import outdate_sources
 from memory_core.memories.passages import entry_for
 from memory_core.search.indexing import end_validity, index
-from memory_core.summaries.withdrawal import outdate_summaries
-from memory_core.threads.models import Message
-from memory_core.threads.passages import index_messages
 from memory_core.topics.triggers import memories_changed, withdraw_sources
 
 Status = Memory.Status
@@ -100,7 +98,7 @@ class Ledger:
         index(self.space, map(entry_for, self._to_index.values()))
         for memory in stored_and_ended:
             end_validity(self.space, [memory.id], memory.valid_until or self._now)
-        self._mark_source_messages()
+        outdate_sources(self.space, self._ended.values())
         if stored_and_ended:
             withdraw_sources(self.space, [memory.id for memory in stored_and_ended], forget=False)
         if live:
@@ -238,30 +236,6 @@ class Ledger:
             if self._by_id.setdefault(memory.id, memory) is memory:
                 for mark in _marks(memory):
                     self._by_mark[mark].append(memory)
-
-    def _mark_source_messages(self) -> None:
-        """So that the old words, where they are recalled, are shown to be out of date."""
-        untrue = {
-            key: m for key, m in self._ended.items() if m.ending in {Ending.SUPERSEDED, Ending.WITHDRAWN}
-        }
-        if not untrue:
-            return
-        marked: dict[UUID, set[UUID]] = defaultdict(set)
-        for memory_id, message_id in Source.objects.filter(memory__in=untrue).values_list(
-            "memory", "message"
-        ):
-            marked[memory_id].add(message_id)
-        for memory_id, message_ids in marked.items():
-            memory = untrue[memory_id]
-            # A message that holds the successor too corrects itself.
-            successors = Source.objects.filter(memory__in=[memory.superseded_by_id]).values("message")
-            messages = Message.objects.filter(id__in=message_ids, superseded_at=None).exclude(
-                id__in=successors
-            )
-            outdated = list(messages)
-            outdate_summaries(self.space, outdated)
-            messages.update(superseded_at=memory.valid_until)
-            index_messages(self.space, Message.objects.filter(id__in=[each.id for each in outdated]))
 
 
 def _has_held(memory: Memory) -> bool:

@@ -14,10 +14,10 @@ def summarise(claimed: Job) -> None:
     assert space is not None
     turn_ends = time.monotonic() + _TURN_SECONDS
     threads = threads_behind(space, claimed.args["behind"])
-    for thread in threads.filter(id=claimed.args["thread"]) if "thread" in claimed.args else threads:
-        is_behind = True
-        while is_behind:
-            if time.monotonic() > turn_ends:
-                enqueue(summarise, space=space, **claimed.args)
-                return
-            is_behind = roll(space, thread)
+    if "thread" in claimed.args:
+        threads = threads.filter(id=claimed.args["thread"])
+    behind = list(threads.values_list("id", flat=True))
+    while behind := roll(space, behind):
+        if time.monotonic() > turn_ends:
+            enqueue(summarise, space=space, **claimed.args)
+            return
