@@ -10,7 +10,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from foundation.audit.caching import until_next_change
+from foundation.audit.caching import configuration_as_of_now, until_next_change
 from foundation.spaces.scope import Scope
 from foundation.tenants.models import Agent
 from foundation.versions import IS_LIVE
@@ -53,11 +53,11 @@ class _LiveRule:
 
 def rules_for(scope: Scope, space_id: UUID | None, unit: UUID) -> ServedRules:
     """Oldest first, and the subject's own last, so that the text changes only when a rule does."""
-    live, now = _live_rules(*targets_of(scope.agent).values()), timezone.now()
-    if space_id in _spaces_with_rules(scope.agent.id):
-        live = live + _live_rules(space_id)
-    exposed, shadow, arms = [], [], {}
-    for rule in live:
+    with configuration_as_of_now():
+        live = _live_rules(*targets_of(scope.agent).values())
+        own = _live_rules(space_id) if space_id and space_id in _spaces_with_rules(scope.agent.id) else []
+    exposed, shadow, arms, now = [], [], {}, timezone.now()
+    for rule in live + own:
         if rule.scene in ("", scope.scene) and not (rule.expires_at and rule.expires_at <= now):
             arm = rule.rollout.arm_of(scope.agent.id, unit) if rule.is_active else Arm.SHADOW
             arms[str(rule.rollout.id)] = arm.value

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from foundation.audit.caching import configuration_as_of_now
 from foundation.compiled import CompiledQuery, Slot, insert_all
 from foundation.spaces.models import Space
 from foundation.spaces.scope import lock_space
@@ -66,10 +67,11 @@ def roll(space: Space, thread_ids: list[UUID]) -> list[UUID]:
     """Covers the next stretch of the first few threads. Gives those that have not caught up."""
     at_once, length = (1, MOST_MESSAGES) if model_is_set() else (_BUILTIN_THREADS, _BUILTIN_MESSAGES)
     lasts, drafts = _last_summaries(thread_ids[:at_once]), []
-    for thread_id in thread_ids[:at_once]:
-        last = lasts.get(thread_id)
-        if stretch := _messages_from(thread=thread_id, position=last.message_count if last else 0)[:length]:
-            drafts.append(_draft(space, last, stretch))
+    with configuration_as_of_now():
+        for thread_id in thread_ids[:at_once]:
+            last = lasts.get(thread_id)
+            if stretch := _messages_from(thread=thread_id, position=last.message_count if last else 0):
+                drafts.append(_draft(space, last, stretch[:length]))
     stored = _store(space, drafts) if drafts else set()
     unfinished = (each for each in drafts if each.summary not in stored or len(each.stretch) == length)
     return [each.summary.thread_id for each in unfinished] + thread_ids[at_once:]

@@ -27,6 +27,11 @@ def vote(cast, person, draft, *, supports=True, **fields):
     record_feedback(cast.bot.actor, cast.bot.scope("sam"), person=person, **given)
 
 
+@pytest.fixture(autouse=True)
+def bot(acme):
+    return acme.bot
+
+
 @pytest.fixture
 def much_voted(acme):
     rule = propose_rule(acme.reviewer.actor, acme.bot.agent, "Never write “awesome”.", check=NO_AWESOME)
@@ -62,7 +67,7 @@ def test_one_more_edit_reads_the_evidence_on_its_own_draft_only(acme, much_voted
     vote(acme, "ben", 60)
     with CaptureQueriesContext(connection) as queries:
         count_new_feedback(acme.bot.agent)
-    [ballots] = [query["sql"] for query in queries if "has_say" in query["sql"]]
+    [ballots] = [query["sql"] for query in queries if "has_say" in str(query["sql"])]
     assert '"draft_key" IN (' in ballots
     much_voted.refresh_from_db()
     assert (much_voted.support, much_voted.drafts, much_voted.people) == (61, 61, 2)
@@ -73,7 +78,7 @@ def test_a_warm_check_reads_no_rule(acme):
     acme.bot.api.post("/check", text="Fine.")
     with CaptureQueriesContext(connection) as queries:
         assert len(acme.bot.api.post("/check", text="Awesome!").json()["violations"]) == 1
-    assert not [query for query in queries if "rules_" in query["sql"]]
+    assert not [query for query in queries if "rules_" in str(query["sql"])]
 
 
 def test_a_subject_with_no_rules_of_their_own_costs_no_query_for_them(acme):
@@ -81,7 +86,7 @@ def test_a_subject_with_no_rules_of_their_own_costs_no_query_for_them(acme):
     context(acme.bot, "sam")
     with CaptureQueriesContext(connection) as queries:
         assert context(acme.bot, "tom")["rules"] == []
-    assert not [query for query in queries if "rules_" in query["sql"]]
+    assert not [query for query in queries if "rules_" in str(query["sql"])]
 
 
 def test_a_high_risk_rule_outweighs_a_scenes_and_that_a_general_one(acme):

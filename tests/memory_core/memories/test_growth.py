@@ -15,7 +15,7 @@ from prompts_registry.models import Generation
 def queries_of(work, *arguments):
     with CaptureQueriesContext(connection) as queries:
         work(*arguments)
-    return [query["sql"] for query in queries]
+    return [str(query["sql"]) for query in queries]
 
 
 def test_a_large_batch_gives_up_the_spaces_lock_between_its_parts(acme):
@@ -38,10 +38,10 @@ def test_a_batch_takes_no_more_queries_for_superseding_more(acme):
     assert counts[1] == counts[2]
 
 
-def test_each_further_thread_adds_six_queries_to_summarising(acme):
+def test_each_further_thread_adds_four_queries_to_summarising(acme):
     for number in range(7):
         acme.bot.api.say("alice", f"The kiln firing number {number} cracked the glaze.", thread=f"t{number}")
     space, threads = Space.objects.get(), list(Thread.objects.values_list("id", flat=True))
     _, one, five = (len(queries_of(roll, space, ids)) for ids in (threads[:1], threads[1:2], threads[2:]))
-    assert five - one == 4 * 6
+    assert five - one == 4 * 4
     assert Summary.objects.filter(current=True).count() == 7
