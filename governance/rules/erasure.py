@@ -19,7 +19,7 @@ from governance.rules.mining.habits import Habit, is_chinese
 from governance.rules.mining.wording import instruction_for
 from governance.rules.models import Attention, Basis, Evidence, Rule, RuleVersion, Status
 from governance.rules.revisions import Content, revise, send_back, stop_rollout, stricter_risk
-from governance.rules.voting import rescore
+from governance.rules.voting import remove_evidence, rescore
 
 _MOST_READ = 200
 
@@ -27,11 +27,9 @@ _MOST_READ = 200
 def withdraw_space(actor: Actor, space: Space) -> None:
     """Call inside a change. Rules about the subject go; wider ones lose its votes and its words."""
     _delete(actor, Rule.objects.filter(current__target_id=space.id))
-    its_evidence = Evidence.including_erased.filter(space=space)
-    voted_on = set(its_evidence.values_list("rule", flat=True))
-    its_evidence.delete()
+    remove_evidence(Q(space=space))
     worded = _withdraw_wording(actor, space, RuleVersion.including_erased.filter(_worded_from(space)))
-    for rule in Rule.objects.filter(id__in=voted_on | worded):
+    for rule in Rule.objects.filter(id__in=worded):
         rescore(rule)
 
 

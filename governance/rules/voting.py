@@ -1,6 +1,6 @@
 """Which evidence counts as a vote, and the tally. Whatever writes here runs inside a change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from governance.rules.scoring import Standing, Tally, standing
 
 # Once there is new evidence for one in this many votes, counting them all is the cheaper way.
 _VOTES_WORTH_A_RECOUNT = 20
-_ALL = Q()
+_NO_FILTER = Q()
 
 # Sent with `rule`, inside the transaction.
 rule_became_ready = Signal()
@@ -59,24 +59,21 @@ def count_votes(rule: Rule, thresholds: RuleThresholds) -> Tally:
 
 
 def rescore(rule: Rule) -> None:
-    """Counts all its evidence. Needed when some has gone or aged, or when who has a say has changed."""
-    thresholds = thresholds_of(rule)
-    _, count = _elect(rule, thresholds)
-    _store(rule, thresholds, count.tally, supported_at=count.supported_at, scored_at=timezone.now())
+    """Counts all its evidence. Needed when some has aged, or when who has a say has changed."""
+    _recount_all(rule, _NO_FILTER)
 
 
 def add_new_votes(rule: Rule) -> None:
     """Counts again only the drafts that have new evidence, and moves the tally by the difference."""
-    most = (rule.support + rule.oppose) // _VOTES_WORTH_A_RECOUNT
-    unread = Evidence.objects.filter(rule=rule, is_vote=None)
-    voters = list(unread.values_list("feedback__draft_key", "feedback__person_key")[: most + 1])
-    if rule.scored_at is None or len(voters) > most:
-        rescore(rule)
-    elif voters:
-        touched = Q(feedback__draft_key__in={draft for draft, _ in voters if draft})
-        if without_draft := {person for draft, person in voters if not draft}:
-            touched |= Q(feedback__draft_key="", feedback__person_key__in=without_draft)
-        _recount_part(rule, touched)
+    _recount(rule, Q(is_vote=None))
+
+
+def remove_evidence(leaving: Q) -> None:
+    """Deletes this evidence. Where it was a vote, the person's earlier one on that draft takes its place."""
+    voted_on = Evidence.objects.filter(leaving).exclude(is_vote=False).values("rule")
+    for rule in Rule.objects.filter(id__in=voted_on):
+        _recount(rule, leaving, without=leaving)
+    Evidence.including_erased.filter(leaving).delete()
 
 
 class _Ballot(NamedTuple):
@@ -115,9 +112,11 @@ class _Count:
         return Tally(self.support, self.oppose, self.drafts, len(self.people))
 
 
-def _ballots(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> Iterator[tuple[_Ballot, bool]]:
+def _ballots(
+    rule: Rule, thresholds: RuleThresholds, among: Q = _NO_FILTER, without: Q = _NO_FILTER
+) -> Iterator[tuple[_Ballot, bool]]:
     """With whether each is a vote: a person's latest on a draft, and of that what they said in words."""
-    has_say = electorate(rule.current.reach, thresholds, "feedback__")
+    has_say = electorate(rule.current.reach, thresholds, "feedback__") & ~without
     if rule.new_since:
         has_say &= Q(supports=True) | Q(feedback__created_at__gte=rule.new_since)
     voter = ("feedback__draft_key", "feedback__person_key")
@@ -135,11 +134,11 @@ def _ballots(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> Iterato
         yield ballot, is_vote
 
 
-def _elect(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> tuple[_Count, _Count]:
+def _elect(ballots: Iterable[tuple[_Ballot, bool]]) -> tuple[_Count, _Count]:
     """Marks which of this evidence is a vote. Gives its count before, and now."""
     before, now = _Count(), _Count()
     changed: dict[bool, list[UUID]] = {True: [], False: []}
-    for ballot, is_vote in _ballots(rule, thresholds, among):
+    for ballot, is_vote in ballots:
         if ballot.was_vote:
             before.add(ballot)
         if is_vote:
@@ -152,9 +151,28 @@ def _elect(rule: Rule, thresholds: RuleThresholds, among: Q = _ALL) -> tuple[_Co
     return before, now
 
 
-def _recount_part(rule: Rule, touched: Q) -> None:
+def _recount(rule: Rule, changed: Q, without: Q = _NO_FILTER) -> None:
+    most = (rule.support + rule.oppose) // _VOTES_WORTH_A_RECOUNT
+    evidence = Evidence.objects.filter(changed, rule=rule)
+    voters = list(evidence.values_list("feedback__draft_key", "feedback__person_key")[: most + 1])
+    if rule.scored_at is None or len(voters) > most:
+        _recount_all(rule, without)
+    elif voters:
+        touched = Q(feedback__draft_key__in={draft for draft, _ in voters if draft})
+        if without_draft := {person for draft, person in voters if not draft}:
+            touched |= Q(feedback__draft_key="", feedback__person_key__in=without_draft)
+        _recount_part(rule, touched, without)
+
+
+def _recount_all(rule: Rule, without: Q) -> None:
     thresholds = thresholds_of(rule)
-    before, now = _elect(rule, thresholds, touched)
+    _, count = _elect(_ballots(rule, thresholds, without=without))
+    _store(rule, thresholds, count.tally, supported_at=count.supported_at, scored_at=timezone.now())
+
+
+def _recount_part(rule: Rule, touched: Q, without: Q) -> None:
+    thresholds = thresholds_of(rule)
+    before, now = _elect(_ballots(rule, thresholds, touched, without))
     other_support = votes_on(rule).filter(supports=True).exclude(touched)
 
     def only_here(people: set[str]) -> int:

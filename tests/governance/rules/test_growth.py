@@ -13,6 +13,7 @@ from governance.rules.checks import Check
 from governance.rules.features import Features
 from governance.rules.learning.rounds import count_new_feedback
 from governance.rules.proposals import propose_rule
+from governance.rules.scoring import Tally
 from governance.rules.serving import rules_for
 from governance.rules.voting import count_votes, thresholds_of, votes_on
 from tests.governance.rules.steps import context, live_rule
@@ -20,11 +21,11 @@ from tests.governance.rules.steps import context, live_rule
 NO_AWESOME = Check(feature="phrase", phrase="awesome", at_most=0)
 
 
-def vote(cast, person, draft, *, supports=True, **fields):
+def vote(cast, person, draft, *, supports=True, subject="sam", **fields):
     text = f"Awesome news {draft}"
     said = {"draft": text, "final": f"News {draft}" if supports else text} if draft is not None else {}
     given = {"role": "reviewer", "verdict": "edited"} | said | fields
-    record_feedback(cast.bot.actor, cast.bot.scope("sam"), person=person, **given)
+    record_feedback(cast.bot.actor, cast.bot.scope(subject), person=person, **given)
 
 
 @pytest.fixture(autouse=True)
@@ -71,6 +72,19 @@ def test_one_more_edit_reads_the_evidence_on_its_own_draft_only(acme, much_voted
     assert '"draft_key" IN (' in ballots
     much_voted.refresh_from_db()
     assert (much_voted.support, much_voted.drafts, much_voted.people) == (61, 61, 2)
+
+
+def test_erasing_a_subject_gives_back_the_vote_that_theirs_replaced_without_a_full_count(acme, much_voted):
+    vote(acme, "ann", 0, supports=False, subject="zoe")
+    vote(acme, "ben", 1, subject="zoe")
+    count_new_feedback(acme.bot.agent)
+    fully_counted_at = much_voted.scored_at
+    much_voted.refresh_from_db()
+    assert much_voted.tally == Tally(support=60, oppose=1, drafts=59, people=2)
+    assert acme.bot.api.post("/subjects/erase", subject="zoe").status_code == 202
+    much_voted.refresh_from_db()
+    assert much_voted.tally == Tally(support=60, oppose=0, drafts=60, people=1)
+    assert (votes_on(much_voted).count(), much_voted.scored_at) == (60, fully_counted_at)
 
 
 def test_a_warm_check_reads_no_rule(acme):
