@@ -10,18 +10,28 @@ from uuid import uuid4
 from django.utils import timezone
 
 from benchmarks.growth_meter import Trial
+from foundation.access.actors import ADMINS, Actor
+from foundation.audit.log import change
 from foundation.compiled import insert_all
 from foundation.ids import new_id
 from foundation.jobs.queue import KINDS, enqueue
 from foundation.spaces.models import Space
 from foundation.spaces.scope import Subject, ensure_space
+from foundation.tenants.models import Membership
 from governance.feedback.models import Feedback
 from governance.rollouts.models import Rollout
+from governance.rollouts.phases import change_rollout
+from governance.rules.checks import Check
+from governance.rules.decisions import approve_rule
+from governance.rules.models import Origin, Rule
+from governance.rules.reach import Reach
+from governance.rules.revisions import Content, create_rule
 from governance.runs.models import Outcome, Run
 
 # Of every draft's habits, what it has and what editors put in its place.
 _HABITS = [("Needless to say,", ""), ("🎉", ""), ("We utilize it.", "We use it.")]
 _FOLLOWED = 0.9
+_FACT = "I am allergic to quinces."
 
 
 def _copy(rows: Iterable[Any]) -> None:
@@ -47,7 +57,7 @@ def _edit(trial: Trial) -> dict[str, str]:
     }
 
 
-def _live_rule(trial: Trial, phrase: str, percent: int | None = 100) -> Any:
+def _live_rule(trial: Trial, phrase: str, percent: int = 100) -> Any:
     check = {"feature": "phrase", "phrase": phrase, "at_most": 0}
     rule = trial.call("POST", "/rules", admin=True, agent="bot", text=f"Never write “{phrase}”.", check=check)
     approval = {"revision": 1, "reason": "House style", "percent": percent}
@@ -109,11 +119,17 @@ def feedback(trial: Trial) -> None:
 
 def rules(trial: Trial) -> None:
     """live rules, a tenth in shadow"""
-    numbers = count()
-    for place in range(trial.size):
-        shadowed = _live_rule(trial, f"stock phrase {next(numbers)}", 100 if place % 10 != 4 else None)
-        if place % 10 == 4:
-            in_shadow = shadowed
+    numbers, admin = count(), Actor.of(Membership.objects.get())
+    for place in range(trial.size):  # Without the searches for a twin and a rival, which are timed below.
+        check = Check(feature="phrase", phrase=f"stock phrase {place}", at_most=0)
+        content = Content(f"Never write “{check.phrase}”.", Reach.of(trial.agent), check)
+        approve_rule(admin, rule := create_rule(trial.agent, Origin.PERSON, content), 1, reason="House style")
+        if place % 10:
+            with change(admin, ADMINS):
+                change_rollout(admin, Rollout.objects.get(target_id=rule.id), percent=100)
+                rule.activate()
+                rule.save()
+    in_shadow = Rule.objects.filter(status="approved").earliest("id")
     trial.settle()
     trial.step(
         "Proposing and activating one more", lambda: _live_rule(trial, f"cliché {next(numbers)}"), times=3
@@ -123,7 +139,7 @@ def rules(trial: Trial) -> None:
     trial.step("`/check`", lambda: trial.call("POST", "/check", subject="sam", text=trial.text(6)), times=20)
     paths = [f"/runs/{_context(trial)['run_id']}/outcome" for _ in range(50)]
     trial.step("An outcome", lambda: trial.call("POST", paths.pop(), output=trial.text(6)), times=50)
-    review = partial(trial.call, "GET", f"/rules/{in_shadow['id']}/review", admin=True)
+    review = partial(trial.call, "GET", f"/rules/{in_shadow.id}/review", admin=True)
     trial.step("Shadow results and conflicts of one", review, times=3)
     trial.step("Watching every rollout, with news", lambda: _chore(trial, "rollouts.watch"))
     trial.step("Watching every rollout, with none", lambda: _chore(trial, "rollouts.watch"))
@@ -145,15 +161,12 @@ def thread(trial: Trial) -> None:
     _context(trial, thread="long")
     trial.step("One more `POST /messages`", lambda: _say(trial, "long", 2), times=20)
     trial.step("The next summary", lambda: trial.run_jobs("summaries.summarise"))
-    trial.step("`/context`, first after it", lambda: _context(trial, thread="long"))
-    trial.step("`/context`, warm", lambda: _context(trial, thread="long"), times=20)
+    _context(trial, thread="long")  # It embeds the newest passages, since no worker does.
+    trial.step("`/context` in it", lambda: _context(trial, thread="long"), times=20)
     trial.run_jobs()
     [memory] = trial.call("POST", "/search", subject="sam", query=_FACT, kinds=["memory"], limit=1)["results"]
     trial.step("Forgetting its first memory", lambda: trial.call("DELETE", f"/memories/{memory['id']}"))
     trial.step("Rebuilding what held it", trial.run_jobs)
-
-
-_FACT = "I am allergic to quinces."
 
 
 def threads(trial: Trial) -> None:
