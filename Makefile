@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 UV = $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
 
-.PHONY: run test lint browser lock
+.PHONY: run test fuzz lint browser lock
 
 ## Installs everything and starts Memwarden with its demo. Options: make run ARGS="--port 9000"
 run: $(VENV)/.run
@@ -13,6 +13,10 @@ run: $(VENV)/.run
 ## Every check. Options for pytest: make test ARGS="-k erasure"
 test: lint browser
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+## Schemathesis at length, with a new seed each time.
+fuzz: $(VENV)/.dev
+	FUZZ_EXAMPLES=50 FUZZ_PHASES=coverage,fuzzing FUZZ_SEED=$$$$ $(BIN)/pytest -s tests/site/test_openapi.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

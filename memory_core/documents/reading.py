@@ -42,9 +42,9 @@ def read_text(content: str | bytes, format: str) -> str:
 def _as_utf8(page: str | bytes) -> bytes:
     from bs4.dammit import UnicodeDammit  # Slow to import, and seldom needed.
 
-    return (UnicodeDammit(page, is_html=True, user_encodings=["utf-8"]).unicode_markup or "").encode(
-        errors="replace"
-    )
+    if isinstance(page, bytes):
+        page = UnicodeDammit(page, is_html=True, user_encodings=["utf-8"]).unicode_markup or ""
+    return page.encode(errors="replace")
 
 
 def _extracted(content: bytes, format: str) -> str:
