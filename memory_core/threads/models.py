@@ -90,7 +90,10 @@ class Message(SpaceRecord):
         indexes = [
             models.Index(fields=["thread", "said_at", "position"]),
             models.Index(
-                fields=["tenant", "created_at"], condition=Q(redactions__gt=0), name="message_redacted"
+                fields=["tenant", "created_at"],
+                include=["space"],
+                condition=Q(redactions__gt=0),
+                name="message_redacted",
             ),
         ]
 
