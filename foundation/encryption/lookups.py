@@ -11,12 +11,10 @@ from django.db.models.functions import Cast
 
 from foundation.compiled import AnyOf, Slot
 from foundation.encryption.keyring import current_cipher
-from foundation.encryption.wrapping import operator_keys
 
 
 def refuse(field: Any, what: str) -> None:
-    if operator_keys():
-        raise FieldError(f"{field} may be encrypted, so it cannot {what}. See docs/architecture.md.")
+    raise FieldError(f"{field} may be encrypted, so it cannot {what}. See docs/architecture.md.")
 
 
 def check_expression(expression: Any) -> None:

@@ -1,6 +1,7 @@
 from django.db import models
 from pgvector.django import HalfVectorField
 
+from foundation.encryption.fields import Hash32, Hash64, SealedBytes
 from foundation.spaces.models import SpaceRecord, space_key
 from memory_core.search.space_index import KINDS
 
@@ -26,12 +27,12 @@ class Passage(SpaceRecord):
     tokens = models.IntegerField()
 
     analyzer = models.SmallIntegerField()
-    terms = models.BinaryField()
-    labels = models.BinaryField()
-    scene = models.BigIntegerField()
-    speaker = models.IntegerField()
+    terms = SealedBytes()
+    labels = SealedBytes()
+    scene = Hash64()
+    speaker = Hash32()
     traits = models.SmallIntegerField()
-    wording = models.BigIntegerField()
+    wording = Hash64()
 
     # Blank until a worker has been here. The vector stays null where the model cannot read the text.
     embedder = models.TextField(default="")

@@ -10,6 +10,7 @@ from typing import IO
 import click
 
 from memwarden.site import backups
+from memwarden.site.encryption_command import require_key_of
 from memwarden.site.environment import installation_open
 from memwarden.site.installation import InstallationError
 
@@ -66,7 +67,8 @@ def backup(file: Path) -> None:
 def restore(file: Path, ledgers: tuple[Path, ...], without_ledger: bool, yes: bool) -> None:
     """Replace the database with a backup, less what was erased or revoked since. Stop Memwarden first."""
     backups.check(file)
-    with installation_open(migrate=False):
+    require_key_of(file)
+    with installation_open(migrate=False, unlock=False):
         from foundation.tenants.current import use_tenant
         from foundation.tenants.models import Tenant
         from memwarden.site.stack import schema

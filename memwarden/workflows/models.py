@@ -5,6 +5,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from foundation.encryption.fields import HexHash
 from foundation.spaces.models import SpaceRecord, space_key
 from foundation.spaces.personal import PersonalJSON
 from foundation.tenants.models import Agent, TenantRecord
@@ -71,7 +72,7 @@ class ImportedItem(SpaceRecord):
     """The hash of a memory or review that was imported."""
 
     space = space_key(db_index=False)
-    digest = models.CharField(max_length=32)
+    digest = HexHash(max_length=32)
 
     not_personal = ("digest",)
 

@@ -81,6 +81,7 @@ def test_a_plain_installation_is_encrypted_rotated_restored_and_decrypted_with_n
     before = succeeded(server.run("encryption", "status"))
     succeeded(server.run("encryption", "rotate", "--data-key"))
     assert before != succeeded(server.run("encryption", "status"))
+    assert "nothing has changed" in refused(server.run("restore", "backup", "--yes"))
     with_key(second, first)
     succeeded(server.run("restore", "backup", "--yes"))
     succeeded(server.run("encryption", "rotate", "--data-key"))

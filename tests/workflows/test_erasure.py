@@ -22,6 +22,17 @@ SUBJECT = f"{MARKER}-person"
 
 
 def tables_holding(word):
+    """Also under encryption, where the suite runs with a key."""
+    decrypted = [
+        model._meta.db_table
+        for model in apps.get_models()
+        if (names := [field.name for field in personal_fields(model)])
+        and any(word.lower() in str(row).lower() for row in model._base_manager.values_list(*names))
+    ]
+    return sorted({*tables_showing(word), *decrypted})
+
+
+def tables_showing(word):
     with connection.cursor() as cursor:
         found = []
         for table in connection.introspection.table_names():

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import Space
+from foundation.spaces.word_search import containing
 from memory_core.memories.models import Memory
 from memory_core.memories.reading import having_status, use_of
 from memwarden.console.shell.forms import Narrowing
@@ -72,10 +73,10 @@ class SubjectMemories(SubjectPage):
         memories = Memory.objects.filter(
             having_status(status) if status else current,
             Q(kind=kind) if kind else Q(),
-            *(Q(text__icontains=word) | Q(key__icontains=word) for word in words.split()),
             space=self.space,
         )
-        sheet = paged(self.request, memories.order_by("-pinned", "-said_at", "-id"))
+        found = containing(memories.order_by("-pinned", "-said_at", "-id"), words.split(), ["text", "key"])
+        sheet = paged(self.request, found)
         use = use_of(sheet.rows)
         return {
             "narrowing": narrowing,

@@ -7,7 +7,7 @@ from foundation.encryption.fields import sealed_fields
 from foundation.spaces.models import Space
 from foundation.spaces.word_search import containing
 from memory_core.threads.models import Message
-from tests.workflows.test_erasure import MARKER, SUBJECT, plant_everywhere, tables_holding
+from tests.workflows.test_erasure import MARKER, SUBJECT, plant_everywhere, tables_showing
 
 
 @pytest.fixture(params=["as the suite runs", "encrypted"])
@@ -25,7 +25,7 @@ def stored(table, column):
 def test_no_word_planted_through_any_write_path_is_in_the_database(encrypted, acme, run_jobs):
     plant_everywhere(acme, run_jobs)
 
-    assert tables_holding(MARKER) == []
+    assert tables_showing(MARKER) == []
     assert MARKER in acme.bot.api.post("/search", subject=SUBJECT, query=MARKER).json()["results"][0]["text"]
     for model in apps.get_models():
         for field in sealed_fields(model):
