@@ -53,5 +53,5 @@ def personal_fields(model: type[models.Model]) -> list[Any]:
     return [field for field in model._meta.concrete_fields if isinstance(field, PersonalText | PersonalJSON)]
 
 
-# Sent inside the transaction with `space` and the forgotten `sentences`; with none for an erasure.
+# Sent inside the transaction with `space` and the forgotten `sentences`; with neither for an erasure.
 words_withdrawn = Signal()

@@ -102,3 +102,15 @@ def test_a_role_that_was_lowered_and_given_back_stays(acme, then_lost):
         change_role(admin, member, Role.REVIEWER)
 
     assert reapply_everywhere() == 0
+
+
+def test_a_password_changed_in_the_console_enters_the_ledger(acme):
+    browser, user = acme.auditor.browser, Membership.objects.get(user=acme.auditor.actor.user_id).user
+    user.set_password("the old password")
+    user.save()
+    browser.force_login(user)
+    new = dict.fromkeys(("new_password1", "new_password2"), "the new password")
+
+    assert browser.post("/admin/password/", {"old_password": "the old password", **new}).status_code == 302
+
+    assert [line.action for line in ledger.read()] == ["member.password_set"]

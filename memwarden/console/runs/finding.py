@@ -15,7 +15,8 @@ from memwarden.console.shell.forms import Narrowing, agent_field
 from memwarden.console.shell.pages import Page
 from memwarden.console.shell.paging import paged
 
-RECALLED_NOTHING = Q(slot_tokens__memories=0, slot_tokens__documents=0)
+# Negated, because PostgreSQL takes an equality within JSON to be rare, and would then sort every match.
+RECALLED_NOTHING = ~(Q(slot_tokens__memories__gt=0) | Q(slot_tokens__documents__gt=0))
 ONLY = {
     "cut": (_("Cut to fit the budget"), Q(cut_count__gt=0)),
     "empty": (_("Recalled nothing"), RECALLED_NOTHING),
@@ -53,7 +54,8 @@ class RunFilter(Narrowing):
         if subject := self.chosen("subject"):
             runs = runs.filter(space__in=Space.objects.filter(subject=subject))
         if name := self.chosen("thread_name"):
-            runs = runs.filter(thread_id__in=Thread.objects.filter(name=name).values("id"))
+            named = Thread.objects.filter(name=name)
+            runs = runs.filter(space__in=named.values("space"), thread_id__in=named.values("id"))
         if since := self.chosen("since"):
             runs = runs.filter(created_at__gte=since)
         if (until := self.chosen("until")) and until.year < until.max.year:

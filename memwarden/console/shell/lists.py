@@ -23,7 +23,7 @@ from foundation.spaces.word_search import containing, is_sealed
 from foundation.tenants.models import Membership, User
 from memwarden.console.shell.access import actor_of
 from memwarden.console.shell.markup import moment, page_of, user_text
-from memwarden.console.shell.paging import paged
+from memwarden.console.shell.paging import ROWS, paged
 
 
 class MemberFilter(RelatedFieldListFilter):
@@ -66,7 +66,7 @@ class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
 
     change_list_template = "console/list.html"
     actions = None
-    list_per_page = 50
+    list_per_page = ROWS
     ordering: Sequence[str] = ("-id",)
     show_facets = ModelAdmin.show_facets.NEVER
 
@@ -90,7 +90,7 @@ class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
         return queryset, False
 
     def get_sortable_by(self, request: HttpRequest) -> list[str]:
-        return [column for column in self.get_list_display(request) if not is_sealed(self.model, column)]
+        return [column for column in super().get_sortable_by(request) if not is_sealed(self.model, column)]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[UncountedList]:
         return UncountedList

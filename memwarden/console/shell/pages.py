@@ -16,7 +16,9 @@ from django.views import View
 from django_stubs_ext import StrOrPromise
 
 from foundation.access.actors import ADMINS, PEOPLE, REVIEWERS, Actor, Role
+from foundation.audit.log import audit, change
 from foundation.errors import Forbidden, NotFound, Refusal
+from foundation.tenants.models import Membership
 from memwarden.console.shell.access import actor_of, memberships_of
 from memwarden.console.shell.areas import Group, areas
 
@@ -172,5 +174,7 @@ class PasswordPage(FormPage):
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
         assert isinstance(self.form, PasswordChangeForm)
-        update_session_auth_hash(self.request, self.form.save())
+        with change(self.actor, PEOPLE):
+            update_session_auth_hash(self.request, self.form.save())
+            audit(self.actor, "member.password_set", Membership.objects.get(user=self.actor.user_id))
         return self.done(_("Your password is changed."), reverse("admin:index"))
