@@ -45,6 +45,7 @@ class ServedRules:
 class _LiveRule:
     served: ServedRule
     rollout: Rollout
+    arm_key: str
     is_active: bool
     scene: str
     expires_at: datetime | None
@@ -60,7 +61,7 @@ def rules_for(scope: Scope, space_id: UUID | None, unit: UUID) -> ServedRules:
     for rule in live + own:
         if rule.scene in ("", scope.scene) and not (rule.expires_at and rule.expires_at <= now):
             arm = rule.rollout.arm_of(scope.agent.id, unit) if rule.is_active else Arm.SHADOW
-            arms[str(rule.rollout.id)] = arm.value
+            arms[rule.arm_key] = arm.value
             if arm is Arm.EXPOSED:
                 exposed.append(rule)
             elif arm is Arm.SHADOW:
@@ -122,6 +123,7 @@ def _live_rules(*target_ids: UUID) -> list[_LiveRule]:
                 each.head, each.id, each.number, each.text, _weight(each.risk, each.level, each.scene)
             ),
             rollouts[each.id],
+            str(rollouts[each.id].id),
             each.head__status == Status.ACTIVE,
             each.scene,
             each.head__expires_at,
