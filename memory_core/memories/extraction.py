@@ -27,7 +27,7 @@ _DRAFTS_PER_LOCK = 50
 _revisions = CompiledQuery(lambda: Message.objects.filter(id__any=Slot("ids")).values_list("id", "revision"))
 
 
-def progress_of(space: Space) -> Progress:
+def _progress_of(space: Space) -> Progress:
     return Progress.objects.get_or_create(space=space)[0]
 
 
@@ -35,7 +35,7 @@ def extract_batch(space: Space) -> bool:
     """False once nothing is left to read. The checkpoint moves with each part that is stored."""
     if space.agent is None:  # A team's space has no conversations of its own.
         return False
-    progress = progress_of(space)
+    progress = _progress_of(space)
     batch = batch_after(space, progress.checkpoint, progress.epoch)
     if batch is None:
         if progress.rebuilding:

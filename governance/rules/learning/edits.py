@@ -39,7 +39,7 @@ class Mined:
     read_ids: set[UUID]
 
 
-def latest_edits(reach: Reach, thresholds: RuleThresholds) -> list[Feedback]:
+def _latest_edits(reach: Reach, thresholds: RuleThresholds) -> list[Feedback]:
     """One per person and draft, oldest first. An edit that its comment explains needs no guessing at."""
     judged = Feedback.objects.filter(electorate(reach, thresholds)).exclude(draft_key="")
     latest: dict[tuple[str, str], Feedback] = {}
@@ -54,7 +54,7 @@ def latest_edits(reach: Reach, thresholds: RuleThresholds) -> list[Feedback]:
 
 def find_habits(reach: Reach, thresholds: RuleThresholds) -> Mined:
     """Takes no lock. A habit of one scene can drown among the others, so each scene is also mined alone."""
-    feedback = latest_edits(reach, thresholds)
+    feedback = _latest_edits(reach, thresholds)
     by_scene = defaultdict(list)
     for item in feedback:
         by_scene[item.scene].append(item)
