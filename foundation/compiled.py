@@ -64,12 +64,22 @@ def run_prepared(sql: str, params: Any) -> list[Any]:
     connection: Any = connections[DEFAULT_DB_ALIAS]
     connection.close_if_health_check_failed()
     connection.ensure_connection()
-    server_side = psycopg.Cursor(connection.connection)
-    server_side.format = psycopg.pq.Format.BINARY
-    # Django's wrapper translates errors and counts the query in tests.
-    with connection._prepare_cursor(server_side) as cursor:
-        cursor.execute(sql, [_sendable(param) for param in params])
-        return cursor.fetchall() if server_side.pgresult and server_side.pgresult.nfields else []
+    with connection.wrap_database_errors:
+        cursor = _cursor_for(connection.connection, sql)
+        # Django's wrapper refuses a broken transaction, and counts the query in tests.
+        connection._prepare_cursor(cursor).execute(sql, [_sendable(param) for param in params])
+        rows: list[Any] = cursor.fetchall() if cursor.pgresult.nfields else []
+    cursor.pgresult.clear()
+    return rows
+
+
+def _cursor_for(session: Any, sql: str) -> Any:
+    """A cursor that runs the same statement again keeps its converters, which halves psycopg's work."""
+    cursors = vars(session).setdefault("cursors_by_statement", {})
+    if sql not in cursors:
+        cursors[sql] = psycopg.Cursor(session)
+        cursors[sql].format = psycopg.pq.Format.BINARY
+    return cursors[sql]
 
 
 class CompiledQuery:
@@ -121,7 +131,12 @@ def insert(row: models.Model) -> None:
     """`row.save()` for a new row on the hot path: one prepared statement, and no signals."""
     target, values_of = _writer(type(row), current_cipher())
     values = values_of(row, connections[DEFAULT_DB_ALIAS])
-    run_prepared(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(values))})", values)
+    run_prepared(_insertion(target, len(values)), values)
+
+
+@cache
+def _insertion(target: str, columns: int) -> str:
+    return f"INSERT INTO {target} VALUES ({', '.join(['%s'] * columns)})"
 
 
 def insert_all(rows: list[Any]) -> None:

@@ -28,6 +28,15 @@ def test_runs_are_found_by_subject_thread_or_words(acme, found_by):
     assert (wanted in page, other in page) == (True, False)
 
 
+def test_a_search_by_words_goes_on_to_earlier_runs_when_asked(acme, monkeypatch):
+    monkeypatch.setattr("memwarden.console.runs.finding.SEARCHED_AT_ONCE", 2)
+    early, _, late = (turn(acme, "alice", query) for query in ("A latte?", "Tea?", "Which latte?"))
+    first = acme.auditor.browser.get("/admin/runs/", {"q": "latte"}).text
+    assert (late in first, early in first, "?q=latte&amp;skip=2" in first) == (True, False, True)
+    rest = acme.auditor.browser.get("/admin/runs/", {"q": "latte", "skip": 2}).text
+    assert (late in rest, early in rest, "Search earlier runs" in rest) == (False, True, False)
+
+
 def test_a_period_includes_its_last_day(acme):
     run_id = turn(acme, "alice", "Which latte?")
     day = Run.objects.get().created_at.date()

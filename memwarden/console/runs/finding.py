@@ -15,6 +15,9 @@ from memwarden.console.shell.forms import Narrowing, agent_field
 from memwarden.console.shell.pages import Page
 from memwarden.console.shell.paging import paged
 
+# Words are in no index, which would slow every context and could not be encrypted.
+SEARCHED_AT_ONCE = 5000
+
 # Negated, because PostgreSQL takes an equality within JSON to be rare, and would then sort every match.
 RECALLED_NOTHING = ~(Q(slot_tokens__memories__gt=0) | Q(slot_tokens__documents__gt=0))
 ONLY = {
@@ -66,12 +69,24 @@ class RunFilter(Narrowing):
         return runs.order_by("-created_at" if self.chosen("agent") or self.chosen("space") else "-id")
 
 
+class Stretch(Narrowing):
+    """Apart from the filters, so that a new search starts at the newest run."""
+
+    skip = forms.IntegerField(label=_("Runs"), required=False, min_value=0, max_value=10**12)
+
+
 class RunList(Page):
     template_name = "console/runs/list.html"
     title = _("Runs")
 
     def context(self) -> dict[str, Any]:
         narrowing = RunFilter(self.request.GET)
-        runs = narrowing.runs().select_related("agent", "space", "outcome").defer("manifest")
-        found = containing(runs, narrowing.chosen("q").split(), ["query", "outcome__output"])
-        return {"narrowing": narrowing, "sheet": paged(self.request, found)}
+        runs, words, searched = narrowing.runs(), narrowing.chosen("q").split(), None
+        if words:
+            start = Stretch(self.request.GET).chosen("skip") or 0
+            end = start + SEARCHED_AT_ONCE
+            searched = end if runs.values("id")[end : end + 1] else None
+            runs = Run.objects.filter(id__in=runs.values("id")[start:end]).order_by("-created_at")
+        rows = runs.select_related("agent", "space", "outcome").defer("manifest")
+        sheet = paged(self.request, containing(rows, words, ["query", "outcome__output"]))
+        return {"narrowing": narrowing, "sheet": sheet, "searched": searched}
