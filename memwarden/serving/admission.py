@@ -14,6 +14,7 @@ from starlette.requests import Request
 from foundation.access.actors import Actor
 from foundation.access.keys import authenticate
 from foundation.errors import Invalid, TooLarge
+from foundation.logs import request_id
 from memwarden.serving.refusals import Unauthorized
 
 MOST_BYTES_FROM_A_STRANGER = 1024 * 1024
@@ -26,8 +27,10 @@ _threads = ThreadPoolExecutor(4, thread_name_prefix="outside-django")
 
 async def with_database(work: Callable[[], T]) -> T:
     """Runs on a thread, and gives the connection back to the pool. Cancelling does not stop it."""
+    asking = request_id.get()
 
     def run() -> T:
+        request_id.set(asking)
         try:
             return work()
         finally:

@@ -33,11 +33,13 @@ def test_in_production_metrics_need_their_token_cookies_need_tls_and_djangos_che
         get(f"/api/v1/memories/{uuid4()}", key)
     for path in ("/v1/models", "/mcp", "/v1/alice"):
         assert re.fullmatch("[0-9a-f]{32}", get(path).headers["X-Request-Id"])
+    assert get("/mcp", "mw_unknown").headers["X-Request-Id"] in stopped.output()
     assert [get("/metrics", wrong).status_code for wrong in ("", key)] == [401, 401]
     figures = get("/metrics", "for-prometheus").text
     assert '_count{method="GET",route="api/v1/memories/<uuid:memory_id>",status="404"} 20.0' in figures
-    for route, status in [("v1/models", 401), ("mcp", 401), ("other", 404)]:
+    for route, status in [("v1/models", 401), ("other", 404)]:
         assert f'_count{{method="GET",route="{route}",status="{status}"}} 1.0' in figures
+    assert '_count{method="GET",route="mcp",status="401"} 2.0' in figures
     assert "memwarden_database_up 1.0" in figures
     assert "memwarden_job_lag_seconds " in figures
 

@@ -3,12 +3,17 @@
 import contextlib
 import errno
 import socket
+import threading
+import time
 from collections.abc import Iterator
+from typing import NoReturn
 
 import uvicorn
+from django.db import Error, close_old_connections
 from starlette.types import ASGIApp
 
 from foundation.text.embedder import EmbedderUnavailable, current_embedder
+from memory_core.search import cache
 from memwarden.site.celery import Waker
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack.supervisor import GRACE_SECONDS
@@ -16,6 +21,7 @@ from memwarden.site.stack.supervisor import GRACE_SECONDS
 BACKLOG = 2048
 # Longer than clients and load balancers keep an idle connection, so that they are the ones to close it.
 KEEP_ALIVE_SECONDS = 75
+CACHE_SWEEP_SECONDS = 10
 
 
 class Listener:
@@ -52,8 +58,17 @@ class Listener:
             ) from None
 
 
+def _free_unwanted_copies() -> NoReturn:
+    while True:
+        time.sleep(CACHE_SWEEP_SECONDS)
+        with contextlib.suppress(Error):  # The database may be restarting.
+            cache.drop_unwanted()
+        close_old_connections()
+
+
 def serve(listener: Listener, application: ASGIApp) -> None:
     Waker()
+    threading.Thread(target=_free_unwanted_copies, name="search-cache", daemon=True).start()
     with contextlib.suppress(EmbedderUnavailable):
         current_embedder()  # Loaded now, so that no request waits for it.
     config = uvicorn.Config(
