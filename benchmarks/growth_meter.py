@@ -1,6 +1,7 @@
 """A tenant of its own for each case of `growth`, and what each step in it costs. Needs Django set up."""
 
 import contextlib
+import gc
 import random
 import re
 import time
@@ -91,6 +92,7 @@ class Trial:
             queries += 1
             return execute(*arguments)
 
+        gc.collect()  # Or a short step may pay for the garbage of a long one.
         Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
         held, database, own = _peak_megabytes(), _database_ms(), time.process_time()
         with connection.execute_wrapper(count):
@@ -98,7 +100,7 @@ class Trial:
                 result = work()
         own_ms, database_ms = 1000 * (time.process_time() - own), _database_ms() - database
         self.costs[name] = Cost(
-            own_ms / times, database_ms / times, queries / times, _peak_megabytes() - held
+            own_ms / times, database_ms / times, queries / times, max(0, _peak_megabytes() - held)
         )
         return result
 

@@ -58,6 +58,7 @@ class Feedback(SpaceRecord):
                 condition=Q(is_read_by_model=False, verdict="edited"),
                 name="edits_to_word",
             ),
+            models.Index(fields=["tenant", "id"], name="newest_feedback"),
             models.Index(fields=["draft_key"], name="feedback_on_a_draft"),
             models.Index(fields=["person_key"], name="feedback_by_a_person"),
         ]

@@ -81,4 +81,7 @@ class Outcome(SpaceRecord):
     class Meta:
         verbose_name = _("outcome")
         verbose_name_plural = _("outcomes")
-        indexes = [models.Index(fields=["space", "is_episode", "created_at"])]
+        indexes = [
+            models.Index(fields=["space", "is_episode", "created_at"]),
+            models.Index(fields=["tenant", "id"], name="newest_outcomes"),
+        ]
