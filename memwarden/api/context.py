@@ -60,6 +60,7 @@ class ServedContext(BaseModel):
     run_id: UUID
     messages: list[dict[str, Any]]
     rules: list[RuleServed]
+    rules_cut: int = Field(description="Active rules that did not fit the budget. The run lists them.")
     citations: list[Citation]
     usage: Usage
     output_reserve: int = Field(
@@ -99,6 +100,7 @@ class Context(Endpoint):
             run_id=context.run.id,
             messages=context.messages,
             rules=[RuleServed(id=rule.id, revision=rule.revision, text=rule.text) for rule in context.rules],
+            rules_cut=sum(piece.kind == "rule" and bool(piece.cut) for piece in context.pieces),
             citations=list({each["document_id"]: Citation(**each) for each in cited}.values()),
             usage=Usage.of(context.run),
             output_reserve=context.output_reserve,

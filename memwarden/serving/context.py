@@ -60,7 +60,10 @@ def assemble_context(
     standing = [
         Piece("policy", "policy", policy.version_ids[0], text=policy.text),
         Piece("persona", "persona", persona.version_id, text=persona.text),
-        *(Piece("rules", "rule", rule.version_id, rule.revision, text=rule.text) for rule in rules.rules),
+        *(
+            Piece("rules", "rule", rule.version_id, rule.revision, rule.weight, text=rule.text)
+            for rule in rules.rules
+        ),
         *(Piece("profile", "profile", profile.version_id, text=profile.text) for profile in profiles),
     ]
     system = fit_system_message(standing, budgets, budget, asked)

@@ -19,6 +19,7 @@ from memwarden.serving.pieces import Piece
 
 # A small budget's share would cut even a short profile, and leave the room unused.
 PROFILE_FLOOR_TOKENS = 300
+_MOST_PIECES_HELD = 100_000
 
 
 class SystemMessage(NamedTuple):
@@ -55,7 +56,7 @@ def _versions(pieces: Sequence[Piece], *limits: object) -> tuple[object, ...]:
     return (pieces[0].text, *(piece.id for piece in pieces), *limits)
 
 
-@cached(LRUCache(8192), key=_versions, lock=Lock())
+@cached(LRUCache(_MOST_PIECES_HELD, getsizeof=lambda fit: len(fit.wordless)), key=_versions, lock=Lock())
 def _fit(given: Sequence[Piece], shares: Budgets, budget: int, most: int) -> _Fit:
     policy, *others = pieces = [replace(piece) for piece in given]
     policy.tokens = framing.piece_tokens(policy)
@@ -66,7 +67,8 @@ def _fit(given: Sequence[Piece], shares: Budgets, budget: int, most: int) -> _Fi
     )
 
     def claim(slot: str, share: int, longest: int) -> Claim:
-        return Claim([[piece] for piece in others if piece.slot == slot], share, longest, grows_back=False)
+        wanted = sorted((each for each in others if each.slot == slot), key=lambda each: -(each.score or 0))
+        return Claim([[piece] for piece in wanted], share, longest, grows_back=False)
 
     allocation.fill(
         [

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from foundation.access.actors import SYSTEM, Actor
@@ -17,8 +17,7 @@ from foundation.spaces.scope import SpaceErased, lock_space
 from foundation.tenants.models import Agent
 from governance.feedback.models import Feedback
 from governance.policies.serving import policy_in_force
-from governance.rules.models import Evidence, Rule
-from governance.rules.voting import rescore
+from governance.rules.voting import remove_evidence
 from governance.runs.models import Run
 from memory_core.memories.forgetting import delete_memories
 from memory_core.memories.models import Memory, Source
@@ -99,7 +98,5 @@ def _delete_runs(space: Space, ids: list[UUID]) -> None:
 
 
 def _delete_feedback(space: Space, ids: list[UUID]) -> None:
-    voted_on = set(Evidence.objects.filter(feedback__in=ids).values_list("rule", flat=True))
+    remove_evidence(Q(feedback__in=ids))
     Feedback.objects.filter(id__in=ids).delete()
-    for rule in Rule.objects.filter(id__in=voted_on):
-        rescore(rule)
