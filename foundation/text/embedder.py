@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,6 +12,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from foundation.text.openai_client import openai_client
 from foundation.text.terms import UNSPACED
 
 Vectors = NDArray[np.float32]
@@ -22,6 +24,10 @@ MAX_TOKENS = 128
 _MAX_CHARACTERS = 2000
 _TOKENIZER_FILE = "tokenizer.json"
 _ENDPOINT_TIMEOUT_SECONDS = 30.0
+_MOST_IN_A_REQUEST = 32
+# Endpoints say "too many" and "too long" with any of these, and each in its own words. llama.cpp's is 500.
+_MAYBE_TOO_MUCH = (400, 413, 422, 500)
+_SHORTEST_HEAD = 128
 
 _LATIN_LETTER = re.compile(r"[A-Za-z\u00c0-\u024f]")
 _OTHER_LETTER = re.compile(r"[^\W\d_A-Za-z\u00c0-\u024f]")
@@ -174,36 +180,46 @@ class EndpointEmbedder:
     """Any server that answers OpenAI's `POST /embeddings`."""
 
     def __init__(self, settings: EmbedderSettings) -> None:
-        import openai
-
         self.name = settings.name
         self._model = settings.model
-        # Every credential is given, so that the client picks up none from the environment.
-        self._client = openai.OpenAI(
-            base_url=settings.base_url,
-            api_key=settings.api_key or "unused",
-            organization="",
-            project="",
-            max_retries=0,
-        )
+        self._client = openai_client(settings.base_url, settings.api_key)
 
     def embed(self, texts: Sequence[str], *, timeout: float = _ENDPOINT_TIMEOUT_SECONDS) -> Vectors:
         import openai
 
-        heads = [text[:_MAX_CHARACTERS] or " " for text in texts]
+        heads, deadline = [text[:_MAX_CHARACTERS] or " " for text in texts], time.monotonic() + timeout
+        parts = (heads[at : at + _MOST_IN_A_REQUEST] for at in range(0, len(heads), _MOST_IN_A_REQUEST))
         try:
-            answer = self._client.embeddings.create(
-                model=self._model, input=heads, encoding_format="float", timeout=timeout
-            )
-            items = sorted(answer.data, key=lambda item: item.index)
-            vectors = np.array([item.embedding for item in items], np.float32)
+            vectors = np.array([each for part in parts for each in self._fitted(part, deadline)], np.float32)
         except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
             # Not chained: an endpoint's error may quote the text.
             raise EmbedderUnavailable(f"The embedding endpoint failed ({type(error).__name__}).") from None
-        if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size:
+        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            raise EmbedderUnavailable("The embedding endpoint gave a vector that is not a list of numbers.")
+        return _unit(vectors)
+
+    def _fitted(self, texts: list[str], deadline: float) -> list[list[float]]:
+        """Halves what is refused: no endpoint tells its limits, and one long text must not stop the rest."""
+        import openai
+
+        try:
+            return self._asked(texts, deadline)
+        except openai.APIStatusError as error:
+            is_least = len(texts) == 1 and len(texts[0]) <= _SHORTEST_HEAD
+            if is_least or error.status_code not in _MAYBE_TOO_MUCH:
+                raise
+        if half := len(texts) // 2:
+            return self._fitted(texts[:half], deadline) + self._fitted(texts[half:], deadline)
+        return self._fitted([texts[0][: len(texts[0]) // 2]], deadline)
+
+    def _asked(self, texts: list[str], deadline: float) -> list[list[float]]:
+        timeout = max(deadline - time.monotonic(), 0.001)
+        items = self._client.embeddings.create(
+            model=self._model, input=texts, encoding_format="float", timeout=timeout
+        ).data
+        if len(items) != len(texts):
             raise EmbedderUnavailable(
                 f"The embedding endpoint gave {len(items)} vectors for {len(texts)} texts."
             )
-        if not np.isfinite(vectors).all():
-            raise EmbedderUnavailable("The embedding endpoint gave a vector that is not a number.")
-        return _unit(vectors)
+        # Gemini leaves out an index of 0.
+        return [item.embedding for item in sorted(items, key=lambda item: item.index or 0)]
