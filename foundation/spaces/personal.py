@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+import orjson
 from django.db import models
 from django.dispatch import Signal
 
@@ -40,6 +41,10 @@ class PersonalJSON(Sealed[Any, Any], models.JSONField):
 
     erased_value = None
     _empty = (None,)
+
+    def from_db_value(self, value: str | None, *_: Any) -> Any:
+        """jsonb writes 1e30 out in full. `json` would read that as a whole number too large to export."""
+        return None if value is None else orjson.loads(value)
 
     def seal(self, value: Any, cipher: Cipher) -> str:
         written = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))

@@ -303,3 +303,16 @@ def test_a_subjects_runs_rebuild_exactly_in_another_tenant_until_it_is_erased(ac
     assert "emojis" not in str(done(acme.bot.api.get(path)))
     run_jobs()
     assert tables_holding("emojis") == []
+
+
+def test_a_huge_number_in_a_checkpoint_is_exported_and_loaded_as_it_was_given(acme, elsewhere):
+    state, named = {"mass": 1.989e30, "most": 1e308, "id": 2**63 + 1}, {"subject": "alice", "thread": "t"}
+
+    def build(cast):
+        done(cast.bot.api.put("/threads/checkpoint", version=0, state=state, **named))
+        assert exported(cast.admin)
+        return exported(cast.bot, "/subjects/export", subject="alice")
+
+    load_export(elsewhere(build)[1], tenant="acme")
+
+    assert done(acme.bot.api.get("/threads/checkpoint", **named))["state"] == state
