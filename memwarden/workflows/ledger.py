@@ -2,8 +2,10 @@
 
 import fcntl
 import os
+from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 from uuid import UUID
 
 import orjson
@@ -83,12 +85,23 @@ def append(entries: Iterable[Line]) -> None:
         fcntl.flock(file, fcntl.LOCK_EX)
         end = file.seek(0, os.SEEK_END)
         if end and os.pread(file.fileno(), 1, end - 1) != b"\n":
-            file.seek(0)
-            file.truncate(sum(len(line) for line in file if line.endswith(b"\n")))
+            _mend_last_line(file)
         file.writelines(f"{entry.model_dump_json(exclude_defaults=True)}\n".encode() for entry in entries)
         file.flush()
         os.fsync(file.fileno())
     sync_folder(path().parent)
+
+
+def _mend_last_line(file: BinaryIO) -> None:
+    """A crash may have cut it short; or an editor or a shell has only dropped its end."""
+    file.seek(0)
+    [last] = deque(file, maxlen=1)
+    try:
+        _LINE.validate_json(last)
+    except ValidationError:
+        file.truncate(file.tell() - len(last))
+    else:
+        file.write(b"\n")
 
 
 def sync_folder(folder: Path) -> None:
@@ -101,7 +114,7 @@ def sync_folder(folder: Path) -> None:
 
 
 def read(source: Path | None = None) -> list[Line]:
-    """A last line with no end was cut short by a crash, so its erasure was never acknowledged."""
+    """Passes over a last line that a crash cut short: its erasure was never acknowledged."""
     source, entries = source or path(), []
     if not source.exists():
         return []

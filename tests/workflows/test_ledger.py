@@ -101,6 +101,15 @@ def test_a_line_cut_short_by_a_crash_costs_no_other_entry(acme, kept):
     assert [str(entry.id) for entry in ledger.read()] == [first["id"], second["id"]]
 
 
+def test_a_whole_line_that_lost_only_its_end_in_a_copy_is_kept(acme):
+    first = erase(acme.bot, "alice")
+    ledger.path().write_bytes(ledger.path().read_bytes().rstrip())
+
+    second = erase(acme.bot, "bob")
+
+    assert [str(entry.id) for entry in ledger.read()] == [first["id"], second["id"]]
+
+
 @pytest.mark.parametrize("content", ["{}\n", "some other file"])
 def test_a_damaged_ledger_is_refused_rather_than_read_in_part(tmp_path, content):
     (other := tmp_path / "ledger").write_text(content)
