@@ -38,7 +38,9 @@ def claims_from_provider(request: HttpRequest, sign_on: SignOn) -> Claims:
         token = client.authorize_access_token(request, claims_options=audience)
         claims = token["userinfo"] if "id_token" in token else None
         if claims and sign_on.groups_claim not in claims and "userinfo_endpoint" in client.server_metadata:
-            claims = {**client.userinfo(token=token), **claims}
+            more = client.userinfo(token=token)
+            # Authlib leaves this check of OpenID Connect's to its caller.
+            claims = {**more, **claims} if more.get("sub") == claims["sub"] else None
     if not claims:
         raise Forbidden(_("The provider's answer could not be verified. Tell the operator."))
     groups = claims.get(sign_on.groups_claim)

@@ -32,6 +32,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://localhost:{self.server_port}"
         self.people, self.grants, self.signs_with, self.kept_for_userinfo = {}, {}, KEY, ()
+        self.userinfo_is_of = None
 
     def describe(self, sub, **claims):
         self.people[sub] = claims | {"sub": sub}
@@ -52,7 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
             case "/jwks_uri":
                 self._send({"keys": [KEY.as_dict(private=False)]})
             case "/userinfo_endpoint":
-                self._send(self.server.people[self.headers["Authorization"].removeprefix("Bearer ")])
+                sub = self.headers["Authorization"].removeprefix("Bearer ")
+                self._send(self.server.people[self.server.userinfo_is_of or sub])
             case _:
                 self._send(_FORM)
 

@@ -121,6 +121,12 @@ def test_groups_are_asked_for_if_the_token_leaves_them_out(provider, acme):
     assert roles_of(sign_on(provider, groups=["leads"])[0]) == {"acme": "admin"}
 
 
+def test_the_groups_in_someone_elses_user_info_give_no_role(provider, acme):
+    provider.describe("s-2", groups=["leads"])
+    provider.userinfo_is_of = "s-2"
+    assert is_refused(*sign_on(provider), "could not be verified")
+
+
 @pytest.mark.parametrize(
     ("wanted", "reached"),
     [("/admin/queue/", "/admin/queue/"), ("//example.com/", "/admin/"), ("nowhere", "/admin/")],
