@@ -113,6 +113,21 @@ def create_key(tenant: str, agent: str | None, team: str | None, user: str | Non
             click.echo(provisioning.agent_key(tenant=tenant, agent=agent, team=team))
         elif user and role:
             click.echo(provisioning.person_token(tenant=tenant, user=user, role=role))
+        if advice := _way_into_the_console(tenant, user):
+            click.echo(advice, err=True)
+
+
+def _way_into_the_console(tenant: str, user: str | None) -> str | None:
+    """A key brings neither a member for a new tenant nor a password for a new person."""
+    from foundation.tenants.models import Membership
+
+    members = Membership.across_tenants.filter(tenant__slug=tenant)
+    if not members.exists():
+        join = f"memwarden key create --tenant {tenant} --user admin --role admin"
+        return f"To see {tenant} in the console, give it a member: {join}"
+    if user and not members.get(user__username=user).user.has_usable_password():
+        return f"To let {user} sign in with a password: memwarden user password {user}"
+    return None
 
 
 @main.group()

@@ -21,12 +21,13 @@ def export(file: Path, tenant: str, subject: str | None, subject_type: str) -> N
     with operator_of(tenant) as operator, creating(file) as draft:
         from foundation.spaces.scope import Subject
         from memwarden.workflows.export import subject_export, tenant_export
+        from memwarden.workflows.holdings import spaces_within_reach
 
-        chunks = (
-            subject_export(operator, Subject(subject, subject_type)) if subject else tenant_export(operator)
-        )
+        whom = Subject(subject, subject_type) if subject else None
+        chunks = subject_export(operator, whom) if whom else tenant_export(operator)
         draft.writelines(chunks())
-    click.echo(f"Exported to {file}.")
+        is_unknown = whom and not spaces_within_reach(operator, whom, None)
+    click.echo(f"Exported to {file}." + (" Nothing is known of this subject." if is_unknown else ""))
 
 
 @click.command()

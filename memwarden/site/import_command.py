@@ -9,6 +9,8 @@ import click
 
 from memwarden.site.environment import installation_open
 
+_KINDS = [("message", "messages"), ("memory", "memories"), ("review", "reviews")]
+
 
 @click.command("import")
 @click.argument("file", type=click.File("rb"))
@@ -25,6 +27,7 @@ def import_file(file: BinaryIO, tenant: str, agent: str, subject: str | None, dr
         from django.db import transaction
 
         from foundation.tenants.current import use_tenant
+        from foundation.tenants.models import Agent
         from memwarden.workflows.importing.batches import store
         from memwarden.workflows.importing.reading import MOST_BYTES, read_batches
         from memwarden.workflows.provisioning import ensure_agent, operating
@@ -35,13 +38,14 @@ def import_file(file: BinaryIO, tenant: str, agent: str, subject: str | None, dr
                 stack.enter_context(transaction.atomic())
                 stack.callback(transaction.set_rollback, True)
             with operating(tenant) as operator:
+                is_new = not Agent.objects.filter(slug=agent).exists()
                 importer = ensure_agent(operator, slug=agent)
             stack.enter_context(use_tenant(importer.tenant_id))
             for batch in stack.enter_context(
                 click.progressbar(batches, file=sys.stderr, hidden=not sys.stderr.isatty())
             ):
                 counts += store(importer, batch, dry_run=dry_run)
-    new = ", ".join(f"{counts[kind]} {kind}" for kind in ("messages", "memories", "reviews"))
-    click.echo(
-        f"{'Would import' if dry_run else 'Imported'} {new}; {counts['duplicates']} were there already."
-    )
+    if is_new:  # It may be a slip of the pen.
+        click.echo(f"{'Would create' if dry_run else 'Created'} the agent {agent} in {tenant}.", err=True)
+    new = ", ".join(f"{counts[many]} {one if counts[many] == 1 else many}" for one, many in _KINDS)
+    click.echo(f"{'Would import' if dry_run else 'Imported'} {new}; {counts['duplicates']} there already.")
