@@ -5,7 +5,8 @@ from typing import Any
 from starlette.responses import JSONResponse, Response
 
 from foundation.errors import Refusal
-from memwarden.proxy.upstream import NoModel
+from foundation.spaces.scope import SpaceErased
+from memwarden.proxy.upstream import Misconfigured, NoModel
 from memwarden.serving.refusals import headers_for, sentence_for
 
 _CODES = {401: "invalid_api_key", 403: "permission_denied", 404: "not_found", 413: "request_too_large"}
@@ -23,5 +24,7 @@ def error_document(refusal: Refusal) -> dict[str, Any]:
 
 
 def error_response(refusal: Refusal) -> Response:
-    headers = {"x-should-retry": "false"} if isinstance(refusal, NoModel) else headers_for(refusal)
+    # OpenAI's clients repeat a 409 or a 5xx unasked, which would store an erased subject's history anew.
+    is_final = isinstance(refusal, NoModel | Misconfigured | SpaceErased)
+    headers = {"x-should-retry": "false"} if is_final else headers_for(refusal)
     return JSONResponse(error_document(refusal), refusal.status, headers)

@@ -2,12 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from memory_core.threads.posting import Said
+from memwarden.proxy.call_ids import stored_id
 from memwarden.serving.inputs import MOST_TEXT_CHARACTERS
+
+_BAD_FINISHES = {
+    "content_filter": "The model's provider withheld some or all of the reply.",
+    "error": "The model reported an error in its reply.",
+}
 
 
 class _Function(BaseModel):
@@ -79,7 +86,7 @@ def read_whole(body: bytes) -> Reply:
 
 
 def read_stream(body: bytes) -> Reply:
-    events = [line[5:].strip() for line in body.splitlines() if line.startswith(b"data:")]
+    events = list(_events(body))
     completions = list(_completions(events))
     reply = _joined(completions)
     finishes = (choice.finish_reason for each in completions for choice in each.choices or ())
@@ -88,6 +95,13 @@ def read_stream(body: bytes) -> Reply:
     elif b"[DONE]" not in events and not any(finishes):
         reply.error = "The model's stream broke off."
     return reply
+
+
+def _events(body: bytes) -> Iterator[bytes]:
+    """An event's data may run over several lines, up to a blank one."""
+    for is_event, lines in groupby(body.splitlines(), key=bool):
+        if is_event:
+            yield b"\n".join(line[5:] for line in lines if line.startswith(b"data:")).strip()
 
 
 def _completions(documents: list[bytes]) -> Iterator[_Completion]:
@@ -99,25 +113,23 @@ def _completions(documents: list[bytes]) -> Iterator[_Completion]:
 
 
 def _joined(completions: list[_Completion]) -> Reply:
-    said = [
-        words
-        for completion in completions
-        for choice in completion.choices or ()
-        if not choice.index and (words := choice.message or choice.delta)
-    ]
+    first = [choice for completion in completions for choice in completion.choices or () if not choice.index]
+    said = [words for choice in first if (words := choice.message or choice.delta)]
+    errors = (_BAD_FINISHES.get(choice.finish_reason or "") for choice in first)
     calls = _joined_calls([call for words in said for call in words.tool_calls or ()])
     return Reply(
         text=_storable("".join(words.text for words in said)),
         tool_calls=[
             {
-                "id": _storable(call.id),
+                "id": stored_id(_storable(call.id)),
                 "type": "function",
                 "function": {"name": _storable(call.name), "arguments": _storable("".join(call.arguments))},
             }
             for call in calls
-            if call.id and call.name
+            if call.name
         ],
         model=_storable(next((each.model for each in completions if each.model), "")),
+        error=next(filter(None, errors), ""),
     )
 
 
@@ -126,13 +138,19 @@ def _joined_calls(fragments: list[_Call]) -> list[_CallSoFar]:
     calls, open_at = [], dict[int | None, _CallSoFar]()
     for fragment in fragments:
         call = open_at.get(fragment.index)
-        if not call or (fragment.id and fragment.id != call.id):
+        if not call or _opens_another(fragment, call):
             calls.append(call := _CallSoFar(fragment.id or ""))
             open_at[fragment.index] = call
         if function := fragment.function:
             call.name = call.name or function.name or ""
             call.arguments.append(function.arguments or "")
     return calls
+
+
+def _opens_another(fragment: _Call, call: _CallSoFar) -> bool:
+    if fragment.id or call.id:
+        return bool(fragment.id) and fragment.id != call.id
+    return bool(call.name and fragment.function and fragment.function.name)
 
 
 def _storable(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import orjson
 from pydantic import BaseModel, Field, model_validator
 
+from memwarden.proxy.call_ids import stored_id
 from memwarden.serving.chat_messages import MOST_MESSAGES, ChatMessage
 from memwarden.serving.inputs import About, Label, Name
 
@@ -23,9 +24,17 @@ class Turn(ChatMessage):
     def _only_what_is_stored(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        kept = {name: given[name] for name in ("role", "refusal", "name", "tool_call_id") if name in given}
+        kept = {name: given[name] for name in ("role", "refusal", "name") if name in given}
+        if kept.get("role") == "function":  # The older name, which the protocol still has.
+            kept["role"] = "tool"
+        if kept.get("role") == "tool":
+            kept["tool_call_id"] = stored_id(given.get("tool_call_id"))
         if isinstance(calls := given.get("tool_calls"), list):
-            calls = [call for call in calls if not isinstance(call, dict) or "function" in call]
+            calls = [
+                call | {"id": stored_id(call.get("id"))} if isinstance(call, dict) else call
+                for call in calls
+                if not isinstance(call, dict) or call.get("function")
+            ]
         content = given.get("content")
         return kept | {"content": "" if content is None else content, "tool_calls": calls}
 

@@ -36,6 +36,10 @@ class BadGateway(Refusal):
     status = 502
 
 
+class Misconfigured(BadGateway):
+    """The operator's to mend, so trying again will not help."""
+
+
 class GatewayTimeout(Refusal):
     status = 504
 
@@ -88,6 +92,12 @@ async def ask(model: ModelSettings, body: dict[str, Any]) -> AsyncIterator["Clie
                 url, data=orjson.dumps(body), headers=headers, proxy=_http_proxy(url), allow_redirects=False
             ) as response,
         ):
+            # Passed on, a 401 would blame the caller's key, and its body may quote the operator's.
+            if response.status in (401, 407) or 300 <= response.status < 400:
+                raise Misconfigured(
+                    f"The model answered {response.status}: "
+                    "the operator should check MEMWARDEN_LLM_BASE_URL and MEMWARDEN_LLM_API_KEY."
+                )
             yield response
     except TimeoutError:
         raise GatewayTimeout("The model did not answer in time.") from None

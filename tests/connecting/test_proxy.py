@@ -176,6 +176,64 @@ def test_the_models_error_passes_through_and_the_retry_is_stored_once(chat, mode
     assert stored() == [["Hello", "Noted."]]
 
 
+@pytest.mark.parametrize("status", [401, 308])
+def test_a_fault_in_the_operators_settings_is_not_the_callers_quotes_no_key_and_is_not_retried(
+    client, model, subject, stored, status
+):
+    model.script("chat", Reply(f"Incorrect API key provided: {API_KEY}", status=status))
+    retrying = client.with_options(max_retries=2)
+
+    with pytest.raises(openai.InternalServerError, match="MEMWARDEN_LLM_API_KEY") as failed:
+        retrying.chat.completions.create(model="m", user=subject, messages=[user("Hello")])
+
+    assert (failed.value.status_code, API_KEY in failed.value.response.text, stored()) == (502, False, [])
+
+
+@pytest.mark.parametrize("call_id", ["", "call_1__thought__" + "x" * 3000], ids=["empty", "signed"])
+def test_a_tool_loop_with_a_providers_odd_ids_goes_on_as_it_came(chat, model, stored, call_id):
+    model.script("chat", calling(CALL | {"id": call_id}))
+    asked = chat(user("Weather?")).parse().choices[0].message.model_dump()
+    result = {"role": "tool", "tool_call_id": call_id, "content": "Rain"}
+
+    chat(user("Weather?"), asked, result)
+
+    assert model.last_chat.body["messages"][-2:] == [asked, result]
+    assert [[text for text in thread if text] for thread in stored()] == [["Weather?", "Rain", "Noted."]]
+    assert len(stored()[0]) == 4
+
+
+@pytest.mark.parametrize(
+    ("asked", "result"),
+    [
+        ({"function_call": CALL["function"]}, {"role": "function", "name": "weather"}),
+        (
+            {"tool_calls": [{"id": "c", "type": "custom", "custom": {"name": "sql", "input": "TABLE sky"}}]},
+            {"role": "tool", "tool_call_id": "c"},
+        ),
+    ],
+    ids=["function", "custom"],
+)
+def test_the_protocols_other_kinds_of_call_go_on_and_their_results_are_stored(
+    chat, model, stored, asked, result
+):
+    loop = [{"role": "assistant", "content": None} | asked, result | {"content": "Rain"}]
+
+    chat(user("Weather?"), *loop)
+
+    assert model.last_chat.body["messages"][-2:] == loop
+    assert [[text for text in thread if text] for thread in stored()] == [["Weather?", "Rain", "Noted."]]
+
+
+def test_a_stream_cut_inside_characters_and_line_ends_arrives_and_is_stored_whole(chat, model, stored):
+    body = (b": ping\n\n" + chunk(content="乌龙茶") + END).replace(b"\n", b"\r\n")
+    model.script("chat", Stream(steps=[body[at : at + 1] for at in range(len(body))]))
+
+    events = chat(user("Tea?"), stream=True).parse()
+
+    assert "".join(event.choices[0].delta.content or "" for event in events) == "乌龙茶"
+    assert stored() == [["Tea?", "乌龙茶"]]
+
+
 def test_a_model_that_drops_the_connection_is_a_bad_gateway(chat, model, stored, rest):
     def drop(request):
         raise ConnectionResetError

@@ -49,3 +49,22 @@ def test_what_is_no_chat_completion_is_a_failure_and_says_nothing(body):
     reply = read_whole(body)
 
     assert (reply.error, reply.said()) == ("The model's reply is not a chat completion.", [])
+
+
+def test_an_event_may_run_over_several_lines():
+    body = b'data: {"choices":\n: ping\ndata: [{"delta": {"content": "Hi"}}]}\n\n' + END
+
+    assert read_stream(body).text == "Hi"
+
+
+@pytest.mark.parametrize(("finish", "failed"), [("length", False), ("content_filter", True), ("error", True)])
+def test_a_reply_that_the_provider_stopped_is_a_failure_and_keeps_its_words(finish, failed):
+    reply = read_stream(chunk(content="Half", reasoning_content="Hmm") + chunk(finish) + b"data: [DONE]\n\n")
+
+    assert (reply.text, bool(reply.error)) == ("Half", failed)
+
+
+def test_calls_without_ids_are_told_apart_by_their_names():
+    body = call("", None, name="f", arguments="1") + call("", None, name="f", arguments="2") + END
+
+    assert names_and_arguments(read_stream(body)) == [("f", "1"), ("f", "2")]
