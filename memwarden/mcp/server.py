@@ -13,10 +13,14 @@ from mcp.shared.exceptions import MCPError
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from foundation.errors import Forbidden, Invalid
+from foundation.errors import Forbidden, Invalid, NotFound
 from foundation.logs import request_id
+from foundation.spaces.models import Space
+from foundation.tenants.current import use_tenant
+from memory_core.memories.models import Memory
+from memory_core.topics.models import Topic, TopicVersion
 from memwarden.mcp.tools import INSTRUCTIONS, TOOLS, Concerning, Tool
-from memwarden.serving.admission import named_in_headers
+from memwarden.serving.admission import caller_of, named_in_headers, with_database
 from memwarden.serving.refusals import refusal_for, sentence_for
 
 CallContext = ServerRequestContext[Any, Any]
@@ -80,11 +84,14 @@ class McpServer:
 
     async def _ask_rest(self, request: Request, tool: Tool, given: dict[str, Any]) -> dict[str, Any]:
         is_about_subject = issubclass(tool.arguments, Concerning)
-        fixed = _fixed_by_host(request) if is_about_subject else {}
+        by_host = _fixed_by_host(request)
+        fixed = by_host if is_about_subject else {}
         for name, value in fixed.items():
             if given.get(name, value) != value:
                 raise Forbidden("The host has fixed this: leave it out.", field=name)
         arguments = tool.arguments.model_validate(given | fixed).model_dump(mode="json", exclude_none=True)
+        if "id" in arguments and "subject" in by_host:
+            await with_database(lambda: _require_about(request, arguments["id"], by_host))
         response = await self._rest.request(
             tool.method,
             tool.path.format(**arguments),
@@ -110,6 +117,15 @@ def _fixed_by_host(request: Request) -> dict[str, str]:
     """A host that serves one person names them in a header, and the model can then name nobody else."""
     fixed = named_in_headers(request, *Concerning.model_fields)
     return {"subject_type": "user"} | fixed if "subject" in fixed else fixed
+
+
+def _require_about(request: Request, id_: str, fixed: dict[str, str]) -> None:
+    """REST holds an id to the agent, but knows nothing of the subject that the host has named."""
+    with use_tenant(caller_of(request).tenant_id):
+        spaces = Space.objects.filter(subject=fixed["subject"], subject_type=fixed["subject_type"])
+        kinds = (Memory, Topic, TopicVersion)
+        if not any(kind.objects.filter(id=id_, space__in=spaces).exists() for kind in kinds):
+            raise NotFound("This subject has nothing with this id.")
 
 
 def _text(text: str) -> list[mcp_types.ContentBlock]:

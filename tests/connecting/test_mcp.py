@@ -101,6 +101,43 @@ def test_a_subject_that_the_host_names_is_the_only_one(server, key, subject):
     assert host.refusal("search", subject_type="team", query="bees").startswith("subject_type:")
 
 
+def test_a_host_that_names_a_subject_reaches_nobody_elses_memory_or_topic_by_id(
+    host, server, rest, key, subject
+):
+    memory = host.call("remember", subject=subject, text="I play the cello in an orchestra.")
+    rest.post("/subjects/consolidate", json={"subject": subject}).raise_for_status()
+    server.wait_for_jobs(rest)
+    [topic] = host.call("search", subject=subject, query="cello", kinds=["topic"])["results"]
+    own, other = Host(server.url, key, Subject=subject), Host(server.url, key, Subject="bob")
+
+    assert "nothing with this id" in other.refusal("read_topic", id=topic["id"])
+    assert "nothing with this id" in other.refusal("forget", id=memory["id"])
+    assert "cello" in own.call("read_topic", id=topic["id"])["text"]
+    assert own.call("forget", id=memory["id"]) == {"done": True}
+
+
+def test_versions_notifications_and_faults_follow_the_protocol(host):
+    usual = host.headers | {"Accept": "application/json, text/event-stream"}
+
+    def send(version="2025-06-18", **message):
+        headers = usual | {"MCP-Protocol-Version": version}
+        return httpx.post(host.url, json={"jsonrpc": "2.0"} | message, headers=headers, timeout=60)
+
+    def agreed(version):
+        hello = {"protocolVersion": version, "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
+        return send(id=1, method="initialize", params=hello).json()["result"]["protocolVersion"]
+
+    assert [agreed("2024-11-05"), agreed("2025-03-26")] == ["2024-11-05", "2025-03-26"]
+    assert agreed("1999-01-01") >= "2025-06-18"
+    assert send("1999-01-01", id=1, method="tools/list").status_code == 400
+    notified = send(method="notifications/initialized")
+    assert (notified.status_code, notified.content) == (202, b"")
+    assert send(id=1, method="ping").json()["result"] == {}
+    assert send(id=1, method="resources/list").json()["error"]["code"] == -32601
+    assert httpx.get(host.url, headers=usual).status_code == 405
+    assert httpx.post(host.url).headers["WWW-Authenticate"] == "Bearer"
+
+
 def test_another_agent_can_neither_find_nor_forget_a_memory(host, server, other_key, subject):
     memory, other = host.call("remember", subject=subject, text="Keeps bees"), Host(server.url, other_key)
 
