@@ -10,7 +10,7 @@ import threading
 import time
 from typing import Any, NoReturn
 
-from celery import Celery, bootsteps
+from celery import Celery
 from celery.worker import WorkController
 from django.db import Error, close_old_connections
 from kombu import Producer
@@ -30,6 +30,10 @@ MOST_WAITING_WAKE_UPS = 8
 NICENESS = 10
 
 _stopping = threading.Event()
+
+# These outrank any configuration, and the shell may hold another project's.
+for _name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[_name]
 
 # Without Celery's Django fix-up, which would put the working directory on the import path.
 app = Celery("memwarden", fixups=[])
@@ -51,6 +55,9 @@ if installation.broker_url() == installation.DATABASE_BROKER:
         "notify_throttle_interval_ms": 0,
         "wait_time_seconds": 0,
     }
+else:
+    # Redis has one list of unacknowledged tasks: our short timeout would run another application's twice.
+    app.conf.broker_transport_options |= {"global_keyprefix": f"{QUEUE}:"}
 
 
 @app.task(name="memwarden.run_due_jobs")
@@ -136,17 +143,7 @@ def work(*, threads: int, with_scheduler: bool) -> None:
     waker = Waker()
     if with_scheduler:
         threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
-
-    class StartAfresh(bootsteps.StartStopStep):
-        """At each connection: wake-ups taken before a crash would count as waiting for half a minute."""
-
-        requires = ("celery.worker.consumer.tasks:Tasks",)
-
-        def start(self, parent: Any) -> None:
-            parent.task_consumer.purge()
-            waker.wake()
-
-    app.steps["consumer"].add(StartAfresh)
+    waker.wake()
     _Worker(
         app=app,
         pool_cls="threads",

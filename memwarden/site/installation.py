@@ -6,6 +6,7 @@ import os
 import secrets
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 import platformdirs
@@ -54,7 +55,7 @@ def database_is_embedded() -> bool:
 
 
 def database_dsn() -> str:
-    """A libpq connection string, always in key=value form, the only one that pgmq reads whole."""
+    """A libpq connection string, always in key=value form."""
     if database_is_embedded():
         return make_conninfo(host=str(socket_dir()), port=5432, user=EMBEDDED_NAME, dbname=EMBEDDED_NAME)
     try:
@@ -67,7 +68,17 @@ def database_dsn() -> str:
 
 
 def broker_url() -> str:
-    return os.environ.get("MEMWARDEN_BROKER_URL") or DATABASE_BROKER
+    url = os.environ.get("MEMWARDEN_BROKER_URL") or DATABASE_BROKER
+    try:
+        parts = urlsplit(url)
+        _ = parts.port
+    except ValueError:  # Its message may quote the password.
+        raise InstallationError(
+            "MEMWARDEN_BROKER_URL is not a URL: percent-encode any /, ?, # or [ in its password."
+        ) from None
+    if parts.scheme == "rediss" and "ssl_cert_reqs=" not in parts.query:  # kombu would trust any server.
+        return f"{url}{'&' if parts.query else '?'}ssl_cert_reqs=required"
+    return url
 
 
 def secret_key() -> str:

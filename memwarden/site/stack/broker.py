@@ -30,6 +30,14 @@ class _Client(PGMQueue):  # type: ignore[no-untyped-call]
         self.pool.timeout = CONNECT_SECONDS
 
 
+class _Channel(transport.Channel):
+    def _size(self, queue: str) -> int:
+        # As with Redis: what a busy or dead worker has taken is not waiting for the others.
+        return int(self.pgmq.metrics(self._queue_name(queue)).queue_visible_length)
+
+
 class Transport(transport.Transport):
+    Channel = _Channel
+
     def _create_pgmq_client(self) -> PGMQueue:
         return _Client(conn_string=None)
