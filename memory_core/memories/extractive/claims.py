@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from foundation.text.terms import terms, words
 from memory_core.memories.extractive.chinese import ADVERBS as _CHINESE_ADVERBS
-from memory_core.memories.extractive.places import is_known_place
+from memory_core.memories.extractive.places import CHINESE_PLACES, is_known_place
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +52,14 @@ _IS = rf"(?:i'm|i am|(?:the )?user is|is) {_ADVERBS}"
 _MY = r"(?:my|(?:the )?user's)"
 _NOT = rf"(?P<no>(?:no longer|don't|do not|doesn't|does not|never) {_ADVERBS})?"
 _VALUE = r"(?P<value>[^,;!?，；。！]{1,80}?)"
+# "My address is wrong" remarks on a field, and gives it no value.
+_NO_REMARK = (
+    r"(?!(?:wrong|incorrect|invalid|missing|outdated|different|the same|too|tight|coming|approaching|soon"
+    r"|(?:mis)?spel(?:t|led))\b)"
+)
 _NAME = (
     r"(?!(?:an?|the|my|our|this|that|home|night|work|fear|peace|least|myself|weekends|hours|free)\b"
-    rf"|\d+ ){_VALUE}"
+    rf"|\d+ |(?:on|in|at) ){_NO_REMARK}{_VALUE}"
 )
 _END = (
     r"(?: (?:now|anymore|any more|these days|nowadays|a lot|very much|so much|instead)|了|啦)*"
@@ -91,12 +96,14 @@ _FIELDS = {
         _form(rf"{_WO}(?P<no>不再?)?在(?!家){_VALUE}(?:工作|上班|任职)"),
     ],
     "home": [
+        _form(rf"we(?:'ve)? {_ADVERBS}(?P<vague>live in|moved(?: back)? to) {_NAME}", more=_AFTER_NAME),
         _form(
-            rf"{_WHO}{_NOT}(?:lives? in|(?:(?P<moved>moved)|relocated)(?: from \w+)?(?: back)? to) {_NAME}",
+            rf"{_WHO}{_NOT}(?:lives? in|(?:(?P<vague>moved)|relocated)(?: from \w+)?(?: back)? to) {_NAME}",
             more=_AFTER_NAME,
         ),
         _form(rf"{_IS}(?P<no>no longer |not )?(?:living|based) in {_NAME}", more=_AFTER_NAME),
         _form(rf"{_WO}(?P<no>不再?)?(?:住在|搬到了?|搬去了?|定居在){_VALUE}"),
+        _form(rf"(?:我们{_CHINESE_ADVERBS}(?:住在|搬[到去]了?)|住在)(?P<value>{CHINESE_PLACES})"),
     ],
     "occupation": [_form(rf"{_WHO}{_NOT}works? as an? {_VALUE}", more=r"| (?:and|at|in|for)\b")],
     "age": [
@@ -112,7 +119,10 @@ _ONE_OF = (
     r"|size|title|salary|discount)|(?:wife|husband|partner|manager|boss)'s name"
 )
 _ATTRIBUTES = [
-    _form(rf"{_MY} (?:(?:new|current) )?(?P<field>{_ONE_OF}) is {_ADVERBS}(?P<no>not |no longer )?{_VALUE}"),
+    _form(
+        rf"{_MY} (?:(?:new|current) )?(?P<field>{_ONE_OF}) is (?>{_ADVERBS}(?P<no>not |no longer )?)"
+        rf"{_NO_REMARK}{_VALUE}"
+    ),
     _form(
         rf"我的?新?(?P<field>最喜欢的[^是，]{{1,6}}|生日|地址|邮箱|电话|手机号|预算){_CHINESE_ADVERBS}是{_VALUE}"
     ),
@@ -193,8 +203,7 @@ def claim_of(text: str) -> Claim | None:
         return None
     for field, forms in _FIELDS.items():
         if match := _first_match(forms, body):
-            is_unsure = match.groupdict().get("moved") and not is_known_place(match["value"])
-            return None if is_unsure else _claim(match, field, key=field)
+            return None if _may_be_no_name(match) else _claim(match, field, key=field)
     if match := _first_match(_ATTRIBUTES, body):
         field = match["field"].lower().replace("favourite", "favorite").replace("colour", "color")
         return _claim(match, field, key=field.replace("'s", "").replace(" ", "_"))
@@ -207,6 +216,13 @@ def claim_of(text: str) -> Claim | None:
         value = " ".join(_FIGURE.findall(body)).lower()
         return Claim(frame, frozenset([value]), affirmed=True, key="", is_whole=True)
     return None
+
+
+def _may_be_no_name(match: re.Match[str]) -> bool:
+    """ "I moved to Postgres", or "I live in pain" from someone who does use capitals."""
+    before, value = match.string[: match.start("value")], match["value"]
+    is_common_word = value.islower() and not before.islower() and before.endswith((" in ", " for "))
+    return bool(match.groupdict().get("vague") or is_common_word) and not is_known_place(value)
 
 
 def _body(text: str) -> str:

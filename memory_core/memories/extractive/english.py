@@ -31,7 +31,8 @@ _PREFERENCE = re.compile(
     r"|oppose"
     r"|object|abstain|steer clear|stay away|stick (?:to|with)|adhere|tend to|(?:can't|cannot|can not) "
     r"(?!wait|believe|seem"
-    rf"|remember|recall|decide|find|thank|imagine|help|think|see|get|figure)"
+    rf"|remember|recall|decide|find|thank|imagine|help|think|see|get|figure|log ?(?:in|on)|sign in|connect to"
+    r"|(?:open|load|download|access) (?:the|this|that|it|my)\b)"
     rf"|(?:won't|will not|will only|would never|only|never|exclusively|always) (?!\w+ed\b|knew|thought|had)"
     rf"|{_LIKING} (?!{_POINTER})|find (?!it (?:interesting|fascinating)|that|this|out)"
     rf"|{_DO_NOT}(?:{_LIKING}|want|care|eat|drink|wear|use|watch|play|listen|read|trust|believe in|support"
@@ -62,6 +63,7 @@ _PREFERENCE = re.compile(
     r"(?:liked|enjoyed))"
     rf"|{_I_HAVE}(?:limited|restricted|reduced|impaired) |{_I}(?:must|have to|need to|try to|want to) "
     r"(?:avoid|limit|stay away)"
+    r"|^(?:also |and )?(?:very |\w+ly )?(?:allergic|intolerant) to \w"
     r"|\b(?:important|matters|essential|a must) (?:to|for) me\b"
     r"|^(?:please |from now on,? )*(?:always|never) "
     r"(?:answer|reply|respond|write|use|speak|address|call|give|keep)\b"
@@ -88,7 +90,9 @@ _PASSING_STATE = (
     r"|hungry|bored|busy|confused|afraid|unsure|worried|concerned|nervous|thrilled|grateful|thankful|proud"
     r"|impressed"
     r"|intrigued|fascinated|surprised|eager|keen|stuck|gonna|about|all|in the|such|so|very|not|a "
-    r"(?:bit|little)"
+    r"(?:bit|little)|out of(?! work)|(?:low|short) on|at (?:the(?! university)|home|work)"
+    r"|in a (?:hurry|rush)|on (?:my|the) way"
+    r"|(?:home|full|late|early|lost|sick|thirsty|sleepy)(?=\W*$|,| now)"
     r"|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
 _FACT = re.compile(
@@ -97,7 +101,7 @@ _FACT = re.compile(
     rf"|{_I_AM}(?:working (?:at|for|as)|living|studying|learning"
     r"(?! more)|training for|majoring|raising|recovering|taking)\b"
     rf"|{_I}(?:{_DO_NOT})?(?:have|'ve got) (?!to\b|been\b|\w+ed\b|heard|seen|no idea|(?:\w+ ){{0,3}}"
-    r"(?:question|idea|feeling)s?\b)\w"
+    r"(?:question|idea|feeling)s?\b|(?:\w+ ){1,2}(?:minutes?|hours?)\W*$)\w"
     rf"|{_I_HAVE}(?:lived|worked|been (?:an? |diagnosed|married|vegan|vegetarian|living|working "
     r"(?:at|as|for)))"
     rf"|{_I_HAVE}been \w+ing\b[^,]{{0,50}} (?:for (?:\w+ ){{1,4}}(?:years?|months)|since)\b"
@@ -106,10 +110,19 @@ _FACT = re.compile(
     r"|must (?!say|admit)|need (?:an? |to have )?(?:[\w-]+ ){1,6}(?:because|due to))"
     r"|my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog)\w*)(?:[\w'-]+ ){1,4}"
     r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't"
+    r"|cannot|don't|won't|eats?"
     r"|needs|meets|begins|costs|owns|plays|studies|teaches)\b"
     r"(?! (?:still )?(?:broken|down|slow|stuck|failing|crashing|not working|work)\b)"
     r"|(?:please |you can |just )?call me \w|my name's|as an? [\w -]{3,40}, i\b)"
     r"|^(?:please )?(?:remember|note|keep in mind)(?: that|:) "
+)
+# A person's "we" is often their household, which is as much theirs as "I".
+_OF_HOUSEHOLD = re.compile(
+    rf"{_OPENING}(?:we(?:'re| are) (?:all |both )?(?:a (?:family|household) of|vegan|vegetarian|allergic)"
+    rf"|we (?:{_DO_NOT}|never |only |can't )(?:eat|drink) \w"
+    r"|we have \w+ (?:kids?|child|children|sons?|daughters?|dogs?|cats?)\b"
+    r"|our (?:kids?|child|children|sons?|daughters?|baby|family|dogs?|cats?) (?:\w+ )?"
+    r"(?:is|are|has|have|can't|doesn't|don't|won't|loves?|hates?) \w)"
 )
 _OF_GROUP = re.compile(
     rf"{_OPENING}(?:our (?:[\w'-]+ ){{1,3}}(?:is|are|has|have|must|\w+s)\b|we {ADVERBS}(?!"
@@ -137,16 +150,31 @@ _PAST_TIME = re.compile(
     r"|december)\b"
     r"|\bon (?:\w+day|(?:the )?\d|\w+ \d)|\bi(?:'ve| have)? (?:just|recently|finally) "
 )
+_OF_THE_DAY = re.compile(
+    r"i(?:'m| am|(?: only| just)? have| (?:don't|do not) (?:have|want)| can't) (?!\w+ed\b|been\b)[^,;]{1,40} "
+    r"(?:today|tonight|this (?:morning|afternoon|evening))\W*"
+)
+# It means nothing away from the turn that it answers.
+_CHOOSING = re.compile(
+    rf"{_I}(?:{_LIKING}|prefer|hate|dislike) "
+    r"(?:it|this|that|(?:this|that|the (?:first|second|third|last|other)) (?:one|option|version))\W*"
+)
 _COMING_TIME = re.compile(r"\b(?:tomorrow|tonight|next (?:week|weekend|month|\w+day)|on (?:\w+day|\w+ \d))")
 
 
 def kind_of(sentence: str, *, for_group: bool) -> str | None:
     folded = sentence.lower().replace("’", "'")
+    if _CHOOSING.fullmatch(folded):
+        return None
+    if _OF_THE_DAY.fullmatch(folded):
+        return EPISODE
     if _PREFERENCE.search(folded):
         return PREFERENCE
     if _PLANNED.search(folded) and _COMING_TIME.search(folded):
         return EPISODE
-    if _FACT.search(folded) or _OF_NAMED_PERSON.match(sentence) or (for_group and _OF_GROUP.search(folded)):
+    if _FACT.search(folded) or _OF_HOUSEHOLD.search(folded) or _OF_NAMED_PERSON.match(sentence):
+        return FACT
+    if for_group and _OF_GROUP.search(folded):
         return FACT
     if _HAPPENED.search(folded) and _PAST_TIME.search(folded):
         return EPISODE

@@ -15,6 +15,10 @@ _OTHERS = """
     india, ireland, italy, kenya, korea, netherlands, new zealand, nigeria, norway, peru, scotland, spain,
     sweden, switzerland, thailand, vietnam
 """
+CHINESE_PLACES = (
+    "北京|上海|天津|重庆|广州|深圳|杭州|南京|苏州|成都|武汉|西安|长沙|郑州|青岛|济南|厦门|福州|合肥|昆明"
+    "|沈阳|大连|哈尔滨|长春|宁波|无锡|香港|澳门|台北|新加坡"
+)
 
 
 def is_known_place(name: str) -> bool:

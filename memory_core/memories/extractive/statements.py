@@ -8,6 +8,7 @@ from foundation.text.sentences import sentence_spans
 from memory_core.memories.extractive import chinese, english
 from memory_core.memories.extractive.claims import PROFILE_FIELDS, claim_of, corrects_a_figure
 from memory_core.memories.extractive.kinds import EPISODE, FACT
+from memory_core.memories.extractive.places import CHINESE_PLACES
 
 LONGEST_STATEMENT = 500
 
@@ -37,7 +38,7 @@ _ASKING = re.compile(
 )
 _JOINT = re.compile(
     r"(?:,? (?:and|but)|[,;]) (?=i\b|my )|,? and (?=(?:work (?:at|for|as)|live in) )|[，；,](?:但是?|而且)?"
-    r"(?=我)",
+    rf"(?=我|住在(?:{CHINESE_PLACES})(?:[。！，]|$))",
     re.IGNORECASE,
 )
 # What forgetting a sentence's last clause leaves behind.
@@ -46,7 +47,9 @@ _DANGLING = re.compile(r"(?:,? (?:and|but)|[,;，；])\Z")
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
 # In "My wife and I have two children", "and" joins people, not clauses.
 _COMPANION = re.compile(r"(?:my \w+|\w+) and i\b", re.IGNORECASE)
-_LEANS_BACK = re.compile(r"\b(?:it|them|that|there|they|he|she|him|her)\b|[它他她那这]", re.IGNORECASE)
+_LEANS_BACK = re.compile(
+    r"\b(?:it|them|that|there|they|he|she|him|her)\b|\ballergic\W*$|[它他她那这]", re.IGNORECASE
+)
 
 
 def durable_statements(text: str, *, for_group: bool = False) -> list[Statement]:

@@ -56,6 +56,29 @@ def selected(text, **options):
         ("episode", "I ran yesterday"),
         ("episode", "I'm flying to Lisbon tomorrow."),
         ("episode", "我昨天去了医院。"),
+        ("preference", "Allergic to shellfish too."),
+        ("preference", "Don't suggest anything with nuts, I'm allergic."),
+        ("preference", "I can't open jars."),
+        ("preference", "I hate it when recipes use cups."),
+        ("preference", "对海鲜过敏。"),
+        ("preference", "不吃香菜。"),
+        ("preference", "以后菜谱请用克做单位。"),
+        ("fact", "We're a family of four."),
+        ("fact", "We have two kids."),
+        ("fact", "We don't eat pork."),
+        ("fact", "Our son is allergic to eggs."),
+        ("fact", "My kids won't eat fish."),
+        ("fact", "We moved to Bristol last week."),
+        ("fact", "I'm out of work."),
+        ("fact", "I was diagnosed with diabetes today."),
+        ("fact", "我老婆不吃羊肉。"),
+        ("fact", "我们家不吃猪肉。"),
+        ("fact", "家里没有烤箱。"),
+        ("fact", "我怀孕了。"),
+        ("episode", "I'm sick today."),
+        ("episode", "I only have 20 minutes tonight."),
+        ("episode", "I don't want pasta tonight."),
+        ("episode", "We moved to Postgres last week."),
     ],
 )
 def test_a_durable_statement_is_kept_word_for_word(kind, text):
@@ -91,6 +114,20 @@ def test_a_durable_statement_is_kept_word_for_word(kind, text):
         "我平时喜欢喝什么",
         "如果我住在北京就好了",
         "这次测试只回复OK",
+        "I'm out of soy sauce right now.",
+        "I'm at the store.",
+        "I'm on my way.",
+        "I'm late.",
+        "I have 20 minutes.",
+        "I can't log in.",
+        "I can't open the link.",
+        "I prefer the second one.",
+        "I hate this.",
+        "We live in interesting times.",
+        "家里没有盐了。",
+        "不吃了。",
+        "我有二十分钟。",
+        "住在酒店很舒服。",
     ],
 )
 def test_what_is_asked_supposed_quoted_or_passing_is_not_kept(text):
@@ -105,6 +142,7 @@ def test_the_telling_half_of_a_question_is_kept():
 def test_fields_joined_in_one_sentence_become_separate_statements():
     found = selected("My name is Sam, I live in Oslo and work at Acme.")
     assert [text for _, text in found] == ["My name is Sam", "I live in Oslo", "work at Acme."]
+    assert [text for _, text in selected("我叫李明，住在成都。")] == ["我叫李明", "住在成都。"]
 
 
 def test_what_a_team_does_is_kept_where_the_team_is_the_subject():
@@ -119,6 +157,10 @@ def test_what_a_team_does_is_kept_where_the_team_is_the_subject():
         ("I work at Acme", "I no longer work at Acme"),
         ("I live in Oslo", "Actually, I just moved to Rome."),
         ("I work at Acme", "I left Acme."),
+        ("i live in oslo", "i live in tromso"),
+        ("I live in Oslo", "I live in leeds"),
+        ("I work at acme", "I work at globex"),
+        ("I work for Acme", "I work for eBay"),
         ("I work at Acme", "I switched jobs and now work at Globex."),
         ("I love sushi", "I hate sushi"),
         ("I love sushi", "I don't like sushi anymore."),
@@ -128,6 +170,9 @@ def test_what_a_team_does_is_kept_where_the_team_is_the_subject():
         ("I have 2 cats", "I now have 3 cats"),
         ("User lives in Oslo", "The user lives in Rome"),
         ("我住在北京", "我现在住在上海"),
+        ("I live in Leeds.", "We moved to Bristol last week."),
+        ("We live in Leeds.", "I moved to Rome."),
+        ("住在成都。", "我们搬到杭州了。"),
         ("我喜欢喝咖啡", "我不喜欢喝咖啡了"),
     ],
 )
@@ -148,6 +193,13 @@ def test_a_correction_contradicts_what_it_corrects(old, new):
         ("I live in Lima", "I moved to Postgres"),
         ("I live in Lima", "I moved to Rome in 2010"),
         ("I work at Acme", "I work at night"),
+        ("I work for Acme", "I work for fun."),
+        ("I live in Rome", "I live in constant pain."),
+        ("My name is Sam", "My name is on the list."),
+        ("My name is Sam", "My name is spelled wrong."),
+        ("My address is 4 Elm Road", "My address is still wrong."),
+        ("My birthday is 3 May", "My birthday is coming up."),
+        ("My budget is $50", "My budget is tight."),
         ("I work at Acme", "I work for 10 hours a day"),
         ("I work at Acme", "I also work at Globex"),
         ("I work at Acme", "I used to work at Globex"),
