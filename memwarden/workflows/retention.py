@@ -48,7 +48,8 @@ def _expired(agent: Agent) -> list[tuple[QuerySet[Any], Delete]]:
     layers: list[tuple[int, QuerySet[Any], Delete]] = [
         (kept.message_days, Message.objects.all(), _delete_messages),
         (kept.memory_days, unrepeated, _delete_memories),
-        (kept.run_days, Run.objects.all(), _delete_runs),
+        # A run's query and outcome are copies of a turn's messages.
+        (kept.run_days or kept.message_days, Run.objects.all(), _delete_runs),
         (kept.feedback_days, Feedback.objects.all(), _delete_feedback),
     ]
     spaces = Space.objects.filter(agent=agent)

@@ -109,7 +109,7 @@ def test_the_sample_persona_and_policy_are_valid():
     ("page", "section"), [("docs/reviewing.md", "rules"), ("docs/erasure.md", "retention")]
 )
 def test_a_table_of_a_policys_defaults_gives_the_real_ones(page, section):
-    rows = re.findall(r"^\| (`\w+`(?:, `\w+`)*) \| (\d[\d., ]*)(?:for ever )?\|", text_of(page), re.MULTILINE)
+    rows = re.findall(r"^\| (`\w+`(?:, `\w+`)*) \| (\d[\d., ]*)[a-z ]*\|", text_of(page), re.MULTILINE)
     printed = {
         name: float(value)
         for names, values in rows

@@ -47,7 +47,7 @@ def test_by_default_nothing_is_deleted_and_with_every_limit_set_each_layer_goes(
 
 def test_old_messages_go_with_their_summaries_and_leave_memories_and_a_gap(acme, run_jobs):
     api = acme.bot.api
-    publish_policy(acme, retention={"message_days": 30})
+    publish_policy(acme, retention={"message_days": 30, "run_days": 90})
     api.say("alice", "I love sushi.", *(f"The zebra ate apple number {n}." for n in range(30)))
     api.say("alice", "The zebra slept.", thread="short")
     acme.teammate.api.say("alice", "The okapi stays.")
@@ -68,6 +68,21 @@ def test_old_messages_go_with_their_summaries_and_leave_memories_and_a_gap(acme,
     run_jobs(timers=True)
     assert "sushi" in api.get("/memories", subject="alice").text
     assert "giraffe" in str(done(api.post("/context", subject="alice", query="Who came?", thread="t1")))
+
+
+def test_a_turns_copy_in_its_run_goes_with_the_messages_unless_runs_have_their_own_limit(acme, run_jobs):
+    api = acme.bot.api
+    publish_policy(acme, retention={"message_days": 30})
+    run = done(api.post("/context", subject="alice", query="Where is the zebra?", thread="t1"))
+    api.say("alice", "Where is the zebra?")
+    done(api.post(f"/runs/{run['run_id']}/outcome", output="The zebra is out."))
+    run_jobs(timers=True)
+    let_pass(31)
+
+    retention.apply()
+    run_jobs(timers=True)
+
+    assert tables_holding("zebra") == []
 
 
 def test_an_old_memory_leaves_the_profile_unless_pinned_or_said_again(acme, run_jobs):

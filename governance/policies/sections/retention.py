@@ -34,7 +34,8 @@ class Retention(Section):
         ge=0,
         le=36500,
         title="Runs (days)",
-        description="Runs are deleted after this long, with their queries and outcomes. 0 keeps them.",
+        description="Runs are deleted after this long, with their queries and outcomes. "
+        "0 keeps them as long as messages.",
     )
     feedback_days: int = Field(
         0,
