@@ -1,4 +1,4 @@
-"""The console's components. `{% load console %}`; docs/console.md lists them."""
+"""The console's components. `{% load console %}`; docs/developing.md lists them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-// Everything here is switched on by a data attribute; docs/console.md lists them.
+// Everything here is switched on by a data attribute; docs/developing.md lists them.
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 
