@@ -5,7 +5,7 @@ from typing import Any
 
 from foundation.spaces.models import Space
 from prompts_registry import pacing
-from prompts_registry.endpoint import converse, model_settings
+from prompts_registry.endpoint import ModelError, converse, model_settings
 from prompts_registry.generation import recorded
 from prompts_registry.models import Generation, Source
 from prompts_registry.refs import Ref
@@ -31,4 +31,6 @@ def chat(messages: list[dict[str, Any]], *, space: Space, inputs: Sequence[Ref])
         with pacing.turn(settings, patience_seconds=PATIENCE_SECONDS):
             completion = converse(settings, messages, timeout=PATIENCE_SECONDS)
         generation.input_tokens, generation.output_tokens = completion.input_tokens, completion.output_tokens
+        if not completion.text.strip():
+            raise ModelError(completion.shortfall)
     return completion.text

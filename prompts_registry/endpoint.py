@@ -2,24 +2,28 @@
 
 import os
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import BaseModel, Field, Json, ValidationError
 
+from foundation.text.openai_client import openai_client
 from foundation.text.tokens import count_tokens
-
-if TYPE_CHECKING:
-    from openai import OpenAI
 
 _PREFIX = "MEMWARDEN_LLM_"
 _LARGEST_REPLY_BYTES = 2_000_000
 _LONGEST_PAUSE = timedelta(hours=1)
 _REFUSED_REQUEST = (400, 422)
+_CAUSES = {
+    "context_length_exceeded": " The material is too long for this model.",
+    "insufficient_quota": " The account's quota is used up.",
+    "invalid_api_key": f" Check {_PREFIX}API_KEY.",
+    "model_not_found": f" Check {_PREFIX}MODEL.",
+}
 
 
 class ModelError(Exception):
@@ -48,7 +52,8 @@ class Completion:
     input_tokens: int
     output_tokens: int
     structured: bool
-    cut_short: bool
+    shortfall: str
+    """Why the text is not a whole answer, in our own words; empty if it is."""
 
 
 def model_is_set() -> bool:
@@ -62,26 +67,6 @@ def model_settings() -> ModelSettings:
     except ValidationError as error:
         fault = error.errors()[0]
         raise ModelError(f"{_PREFIX}{str(fault['loc'][0]).upper()}: {fault['msg']}.") from None
-
-
-def client(settings: ModelSettings) -> "OpenAI":
-    return _client(settings.base_url, settings.api_key or "unused")
-
-
-@cache
-def _client(base_url: str, api_key: str) -> "OpenAI":
-    import openai  # Slow to import, and most installations never need it.
-
-    # Whatever the client would take from OPENAI_* is given or struck out.
-    ambient = [line.partition(":")[0].strip() for line in os.getenv("OPENAI_CUSTOM_HEADERS", "").splitlines()]
-    headers: dict[str, Any] = dict.fromkeys([*ambient, "OpenAI-Organization", "OpenAI-Project"], openai.omit)
-    return openai.OpenAI(
-        base_url=base_url,
-        api_key=api_key,
-        admin_api_key="",
-        max_retries=0,
-        default_headers=headers | {"Authorization": f"Bearer {api_key}"},
-    )
 
 
 # The endpoint, model and stage for which a schema was refused and a plain request then answered.
@@ -111,8 +96,20 @@ def converse(settings: ModelSettings, messages: list[dict[str, Any]], *, timeout
     return _ask(settings, messages, "chat", time.monotonic() + timeout)
 
 
+class _Part(BaseModel):
+    text: str | None = None
+
+
 class _Message(BaseModel):
-    content: str | None = None
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+
+    @property
+    def text(self) -> str:
+        """Some providers answer in parts, of which reasoning has no `text`."""
+        if isinstance(self.content, list):
+            return "".join(part.text or "" for part in self.content)
+        return self.content or ""
 
 
 class _Choice(BaseModel):
@@ -136,14 +133,25 @@ def _ask(settings: ModelSettings, messages: Any, name: str, deadline: float, **o
         reply = _Reply.model_validate_json(body)
     except ValidationError:
         raise ModelError("The endpoint's reply is not a chat completion.") from None
-    text, usage = reply.choices[0].message.content or "", reply.usage or _Usage()
+    [choice, *_], usage = reply.choices, reply.usage or _Usage()
+    text = choice.message.text
     return Completion(
         text,
-        usage.prompt_tokens or sum(count_tokens(message["content"]) for message in messages),
+        usage.prompt_tokens or sum(count_tokens(message["content"] or "") for message in messages),
         usage.completion_tokens or count_tokens(text),
         structured=bool(options),
-        cut_short=reply.choices[0].finish_reason == "length",
+        shortfall=_shortfall(choice),
     )
+
+
+def _shortfall(choice: _Choice) -> str:
+    if choice.message.refusal or choice.finish_reason == "content_filter":
+        return "The model or its provider declined to answer."
+    if choice.finish_reason == "length":
+        return "The model ran out of room before it finished."
+    if choice.finish_reason == "error":
+        return "The model failed before it finished."
+    return "" if choice.message.text.strip() else "The model's answer is empty."
 
 
 def _post(settings: ModelSettings, messages: Any, name: str, deadline: float, options: Any) -> bytes:
@@ -151,10 +159,10 @@ def _post(settings: ModelSettings, messages: Any, name: str, deadline: float, op
     import openai
 
     too_slow = ModelError("The model did not answer in time.")
-    body = bytearray()
+    body, client = bytearray(), openai_client(settings.base_url, settings.api_key)
     try:
         # Read in pieces: the client's timeout is per read, which a trickle never meets.
-        with client(settings).chat.completions.with_streaming_response.create(
+        with client.chat.completions.with_streaming_response.create(
             model=settings.model,
             messages=messages,
             timeout=max(deadline - time.monotonic(), 0.001),
@@ -170,8 +178,8 @@ def _post(settings: ModelSettings, messages: Any, name: str, deadline: float, op
                     raise ModelError("The endpoint's reply is too large.")
     except openai.APIStatusError as error:
         raise ModelError(
-            f"The endpoint answered {error.status_code}.",
-            retry_after=retry_after(error.response.headers.get("Retry-After", "")),
+            f"The endpoint answered {error.status_code}.{_cause(settings, error.code, error.param)}",
+            retry_after=retry_after(error.response.headers),
             status=error.status_code,
         ) from None
     except (openai.APITimeoutError, httpx2.TimeoutException):
@@ -181,12 +189,22 @@ def _post(settings: ModelSettings, messages: Any, name: str, deadline: float, op
     return bytes(body)
 
 
-def retry_after(header: str) -> timedelta | None:
-    """The header gives seconds or a date."""
+def _cause(settings: ModelSettings, code: object, parameter: object) -> str:
+    if str(parameter) in settings.params:
+        return f" It refuses `{parameter}` in {_PREFIX}PARAMS."
+    return _CAUSES.get(str(code), "")
+
+
+def retry_after(headers: Mapping[str, str]) -> timedelta | None:
+    """OpenAI and Azure give milliseconds; the standard header gives seconds or a date."""
+    with suppress(ValueError, OverflowError):
+        return _bounded(timedelta(milliseconds=float(headers.get("retry-after-ms", ""))))
+    header = headers.get("retry-after", "")
     with suppress(ValueError, OverflowError):
         return _bounded(timedelta(seconds=float(header)))
-    with suppress(ValueError, TypeError):
-        return _bounded(parsedate_to_datetime(header) - datetime.now(UTC))
+    with suppress(ValueError):
+        moment = parsedate_to_datetime(header)
+        return _bounded(moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC))
     return None
 
 

@@ -129,6 +129,6 @@ def _ask_model(
         )
     generation.params = settings.params | {"structured_output": completion.structured}
     generation.input_tokens, generation.output_tokens = completion.input_tokens, completion.output_tokens
-    if completion.cut_short:
-        raise ProtocolError("The model ran out of room before it finished.")
+    if completion.shortfall:
+        raise ProtocolError(completion.shortfall)
     return parse_answer(completion.text, stage.protocol, material)

@@ -1,3 +1,4 @@
+import json
 import threading
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -32,6 +33,14 @@ SHOUT = Stage("shout", "Shout", "Be loud.", "Repeat the text in capitals.", Word
 
 def ask(cast, stage=SHOUT):
     return generate(stage, Words(text="my secret"), owner=cast.bot.agent, space=None, inputs=[])
+
+
+def answering(**message):
+    return Reply(raw=json.dumps({"choices": [{"message": message}]}).encode())
+
+
+def refusing(status, **error):
+    return Reply(status=status, raw=json.dumps({"error": {"message": "my secret"} | error}).encode())
 
 
 def failure(cast, stage=SHOUT):
@@ -86,6 +95,12 @@ def test_an_endpoint_without_structured_output_is_asked_plainly_from_then_on(acm
         (Reply("I cannot help with my secret."), "no JSON object"),
         (Reply({"text": ["my secret"]}), "text: string type"),
         (Reply({"text": "my sec"}, finish_reason="length"), "ran out of room"),
+        (Reply({"text": "my sec"}, finish_reason="content_filter"), "declined"),
+        (Reply({"text": "my sec"}, finish_reason="error"), "failed before"),
+        (answering(content=None, refusal="Not my secret"), "declined"),
+        (answering(content=None, reasoning_content='{"text": "my secret"}'), "is empty"),
+        (refusing(429, code="insufficient_quota"), "quota is used up"),
+        (refusing(404, code="my secret", param=["my secret"]), "answered 404"),
         (Reply(raw=b"<html>my secret</html>"), "not a chat completion"),
         (Reply(raw=b'{"choices": []}'), "not a chat completion"),
         (Reply("x" * 2_100_000), "too large"),
@@ -114,11 +129,27 @@ def test_retry_after_delays_the_job_and_pauses_every_other_call(acme, rival, mod
     assert len(model_server.requests) == 1
 
 
-def test_retry_after_may_be_a_date_or_rubbish():
-    in_ten_minutes = format_datetime(datetime.now(UTC) + timedelta(minutes=10), usegmt=True)
-    assert timedelta(minutes=9) < retry_after(in_ten_minutes) <= timedelta(minutes=10)
-    assert [retry_after(header) for header in ("", "soon", "nan", "inf")] == [None] * 4
-    assert retry_after("999999") == timedelta(hours=1)
+def test_retry_after_may_be_milliseconds_a_date_or_rubbish():
+    soon = datetime.now(UTC) + timedelta(minutes=10)
+    for date in (format_datetime(soon, usegmt=True), soon.ctime()):
+        assert timedelta(minutes=9) < retry_after({"retry-after": date}) <= timedelta(minutes=10)
+    assert [retry_after({"retry-after": header}) for header in ("", "soon", "nan", "inf")] == [None] * 4
+    assert retry_after({"retry-after": "999999"}) == timedelta(hours=1)
+    assert retry_after({"retry-after-ms": "1500", "retry-after": "2"}) == timedelta(seconds=1.5)
+
+
+def test_an_answer_in_parts_is_read_without_its_reasoning_and_counted_without_usage(acme, model_server):
+    parts = [{"type": "thinking", "thinking": [{"text": "Hmm"}]}, {"type": "text", "text": '{"text": "HI"}'}]
+    model_server.script("shout", answering(content=parts))
+    made = ask(acme)
+    assert made.answer.text == "HI"
+    assert made.generation.input_tokens > made.generation.output_tokens > 0
+
+
+def test_a_parameter_that_the_model_refuses_is_named(acme, model_server, monkeypatch):
+    monkeypatch.setenv("MEMWARDEN_LLM_PARAMS", '{"temperature": 0}')
+    model_server.always("shout", refusing(400, code="unsupported_value", param="temperature"))
+    assert "refuses `temperature` in MEMWARDEN_LLM_PARAMS" in str(failure(acme))
 
 
 def test_the_daily_cap_stops_one_tenant_only(acme, rival, model_server, monkeypatch):
