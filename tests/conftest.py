@@ -9,7 +9,7 @@ from foundation.text import embedder
 from tests.cast import Cast
 from tests.database import start_afresh
 
-pytest_plugins = ["tests.database"]
+pytest_plugins = ["tests.database", "tests.model_server"]
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,7 +1,5 @@
 """A scripted OpenAI-compatible server on loopback: the one thing that tests fake.
 
-    pytest_plugins = ["tests.model_server"]
-
     def test_…(model_server):
         model_server.script("l1", Reply(status=429, retry_after="0"), "prose", {"memories": []})
         model_server.always("l3", lambda request: {"profile": request.material["profile"] + " More."})

@@ -32,7 +32,7 @@ def valid_at(moment: datetime) -> Q:
     return has_held & ~Q(valid_until__lte=moment) & ~Q(pinned=False, expires_at__lte=moment)
 
 
-def sources_of(memory_ids: Collection[UUID]) -> dict[UUID, list[Source]]:
+def spans_behind(memory_ids: Collection[UUID]) -> dict[UUID, list[Source]]:
     """Each memory's sources with their messages, one a message, oldest first."""
     sources = Source.objects.filter(memory__in=memory_ids).select_related("message__thread")
     found: dict[UUID, dict[UUID, Source]] = defaultdict(dict)

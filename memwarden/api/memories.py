@@ -13,7 +13,7 @@ from foundation.spaces.scope import readable_spaces, sharing_agent_ids
 from memory_core.memories import decisions
 from memory_core.memories.forgetting import forget_memory
 from memory_core.memories.models import LONGEST_KEY, LONGEST_MEMORY, Memory, Source
-from memory_core.memories.reading import Use, having_status, history_of, sources_of, use_of, valid_at
+from memory_core.memories.reading import Use, having_status, history_of, spans_behind, use_of, valid_at
 from memory_core.memories.writing import write_memory
 from memwarden.api.endpoint import Endpoint, Page, Paged, operation
 from memwarden.serving.inputs import About, Input, Label, Moment
@@ -126,7 +126,7 @@ def _shown(memory: Memory, sources: list[Source], use: Use) -> MemoryShown:
 
 
 def _all_shown(memories: Sequence[Memory]) -> list[MemoryShown]:
-    sources, use = sources_of([memory.id for memory in memories]), use_of(memories)
+    sources, use = spans_behind([memory.id for memory in memories]), use_of(memories)
     return [_shown(memory, sources.get(memory.id, []), use[memory.id]) for memory in memories]
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from foundation.access.actors import EVERYONE, Actor
 from governance.runs.models import Run
-from governance.runs.standing import standing_texts
+from governance.runs.tenant_texts import tenant_texts
 from memory_core.profiles.serving import profile_texts
 from memory_core.search.loaders import load_by_kind
 from memwarden.serving import episodes, framing  # noqa: F401  (episodes registers two loaders)
@@ -40,7 +40,7 @@ def rebuild(run: Run) -> Snapshot:
 
     texts = {
         **{UUID(id_): text for id_, text in (run.carried_texts or {}).items()},
-        **standing_texts(run.policy_version_ids, run.persona_version_id, ids("rule")),
+        **tenant_texts(run.policy_version_ids, run.persona_version_id, ids("rule")),
         **profile_texts(ids("profile")),
     }
     shown = load_by_kind((piece.id, piece.kind) for piece in pieces if piece.slot not in SYSTEM_SLOTS)

@@ -26,7 +26,7 @@ from foundation.tenants.models import Agent, Tenant, TenantRecord, User
 from governance.reviews.models import Review
 from governance.rules.models import Evidence, Rule, RuleVersion
 from governance.runs.models import Run
-from governance.runs.standing import standing_texts
+from governance.runs.tenant_texts import tenant_texts
 from memwarden.workflows.holdings import plural_name, spaces_within_reach
 
 FORMAT = 1
@@ -78,7 +78,7 @@ def subject_export(actor: Actor, subject: Subject, *, agent: Agent | None = None
         for model in subjects_models():
             found = model.across_tenants.filter(Q(space__in=spaces) | by_rule.get(model, Q()))
             rows = _rows(found.none() if model in hidden else found)
-            yield key_of(model), _with_standing_texts(actor, rows) if model is Run else rows
+            yield key_of(model), _with_tenant_texts(actor, rows) if model is Run else rows
 
     return lambda: _encoded(parts())
 
@@ -126,13 +126,13 @@ def _described(space: Space) -> dict[str, Any]:
     }
 
 
-def _with_standing_texts(actor: Actor, runs: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _with_tenant_texts(actor: Actor, runs: Iterable[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """So that they rebuild in a tenant that has other policies, personas and rules."""
 
     @lru_cache(maxsize=1000)
     def texts(policy: tuple[UUID, ...], persona: UUID | None, rules: tuple[UUID, ...]) -> dict[str, str]:
         with use_tenant(actor.tenant_id):
-            return {str(id_): text for id_, text in standing_texts(policy, persona, rules).items()}
+            return {str(id_): text for id_, text in tenant_texts(policy, persona, rules).items()}
 
     for run in runs:
         served = tuple(run["policy_version_ids"]), run["persona_version_id"], tuple(run["rule_version_ids"])

@@ -5,6 +5,7 @@ from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Team
 from memory_core.memories.models import Memory
 from prompts_registry.prompts import bind, create_prompt
+from tests.browser.keys import press
 from tests.console.test_queue import held
 
 
@@ -12,12 +13,12 @@ def test_an_admin_connects_a_first_agent(acme, sign_in):
     page = sign_in(acme.admin.user.username)
     page.get_by_role("link", name="Add a team").click()
     page.get_by_label("Name").fill("support")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     expect(page.get_by_role("status")).to_have_text("The team is added.")
     page.goto("/admin/")
     page.get_by_role("link", name="Add an agent").click()
     page.get_by_label("Name").fill("luna")
-    page.keyboard.press("Enter")
+    press(page, "Enter")
     page.get_by_role("button", name="Create a key").click()
     headers = {"Authorization": f"Bearer {page.locator('#secret').inner_text()}"}
     assert page.request.get("/api/v1/status", headers=headers).ok
@@ -28,10 +29,10 @@ def test_the_queue_is_worked_by_keyboard(acme, sign_in):
         held(acme, text)
     page = sign_in(acme.reviewer.user.username)
     page.goto("/admin/queue/")
-    page.keyboard.press("?")
+    press(page, "?")
     expect(page.get_by_role("dialog")).to_contain_text("Start reviewing")
     for key in ("Escape", "j", "j", "x"):
-        page.keyboard.press(key)
+        press(page, key)
     page.get_by_label("Reason").press("Enter")
     page.get_by_role("button", name="Approve").press("Enter")
     expect(page.get_by_role("status")).to_contain_text("Owns a cat.")
@@ -75,7 +76,7 @@ def test_a_change_is_rolled_back_from_the_timeline_by_keyboard(acme, sign_in):
     page.on("dialog", lambda question: question.accept())
     page.goto(f"/admin/agents/{acme.bot.agent.id}/timeline/")
     for key in ("j", "Tab", "Enter"):
-        page.keyboard.press(key)
+        press(page, key)
     expect(page.get_by_role("status")).to_have_text("Done: Remove the binding.")
     assert not prompt.bindings.exists()
 

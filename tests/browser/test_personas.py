@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.browser.keys import press
+
 
 def test_a_persona_is_drafted_by_an_admin_and_approved_by_a_reviewer_at_the_keyboard(sign_in, acme):
     assert acme.bot
@@ -18,6 +20,6 @@ def test_a_persona_is_drafted_by_an_admin_and_approved_by_a_reviewer_at_the_keyb
     page.goto("/admin/queue/")
     page.get_by_role("link", name="Persona of bot, version 2").click()
     page.wait_for_load_state()
-    page.keyboard.press("a")
+    press(page, "a")
     expect(page.get_by_role("status")).to_contain_text("approved")
     assert "You are Luna." in acme.bot.api.post("/context", query="Hello").json()["messages"][0]["content"]

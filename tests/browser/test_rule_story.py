@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.keys import press
 from tests.cast import Cast
 from tests.governance.rules.steps import context, give, only_rule, served
 
@@ -28,7 +29,7 @@ def test_comments_become_a_rule_that_a_reviewer_activates_and_retires(page, sign
     expect(page.locator("del", has_text="tomorrow")).to_be_visible()
     address = page.url
 
-    page.keyboard.press("s")
+    press(page, "s")
     expect(page.get_by_role("status")).to_contain_text("runs in shadow")
     assert served(acme.bot, "alice") == []
 
@@ -51,17 +52,17 @@ def test_the_queue_is_worked_by_keyboard_and_enter_in_a_field_decides_nothing(pa
     run_jobs()
 
     sign_in(acme.reviewer.user.username).goto("/admin/queue/")
-    page.keyboard.press("j")
-    page.keyboard.press("Enter")
+    press(page, "j")
+    press(page, "Enter")
     page.get_by_label("Share served").press("Enter")
-    page.keyboard.press("Escape")
-    page.keyboard.press("w")
+    press(page, "Escape")
+    press(page, "w")
     page.keyboard.type("Wrong market")
-    page.keyboard.press("Escape")
+    press(page, "Escape")
     with page.expect_navigation():
-        page.keyboard.press("r")
+        press(page, "r")
     expect(page.locator(".lead")).to_have_text("Sign off as Luna")
-    page.keyboard.press("a")
+    press(page, "a")
 
     page.wait_for_url("**/queue/")
     assert served(acme.bot, "alice") == ["Sign off as Luna"]

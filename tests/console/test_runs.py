@@ -7,8 +7,6 @@ from memory_core.threads.models import Message
 from prompts_registry.pacing import tokens_used_today
 from tests.model_server import Reply
 
-pytest_plugins = ["tests.model_server"]
-
 
 def turn(cast, subject, query, output="", model="small", **options):
     run_id = cast.bot.api.post("/context", subject=subject, query=query, **options).json()["run_id"]

@@ -17,8 +17,6 @@ from prompts_registry.resolver import content_hash
 from prompts_registry.stages import Stage
 from tests.model_server import API_KEY, MODEL, Reply
 
-pytest_plugins = ["tests.model_server"]
-
 
 class Words(BaseModel):
     text: str

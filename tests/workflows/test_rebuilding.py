@@ -9,8 +9,6 @@ from memwarden.workflows import rebuilding
 from tests.memory_core.profiles.steps import bind_new, generations, ok, profile, remember, topics
 from tests.model_server import Reply
 
-pytest_plugins = ["tests.model_server"]
-
 
 @pytest.fixture
 def people(acme, run_jobs):

@@ -18,7 +18,7 @@ from foundation.tenants.models import Key
 from memory_core.memories import decisions
 from memory_core.memories.forgetting import forget_memory
 from memory_core.memories.models import LONGEST_KEY, LONGEST_MEMORY, Memory
-from memory_core.memories.reading import history_of, runs_serving, sources_of, use_of
+from memory_core.memories.reading import history_of, runs_serving, spans_behind, use_of
 from memory_core.memories.writing import write_memory
 from memwarden.console.shell.forms import Form
 from memwarden.console.shell.markup import page_of
@@ -49,7 +49,7 @@ class MemoryPage(OfMemory, Page):
     def context(self) -> dict[str, Any]:
         memory = self.memory
         self.title = memory.get_kind_display()
-        sources = sources_of([memory.id]).get(memory.id, [])
+        sources = spans_behind([memory.id]).get(memory.id, [])
         return {
             "memory": memory,
             "sources": [

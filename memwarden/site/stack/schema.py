@@ -30,6 +30,7 @@ def migrate() -> None:
 
 
 def unlock() -> None:
+    database.connect().close()  # Says in one sentence if it cannot be reached.
     try:
         keyring.unlock()
     except Locked as problem:

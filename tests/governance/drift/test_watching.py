@@ -8,8 +8,6 @@ from prompts_registry.models import Generation
 from tests.governance.drift.test_style import replies
 from tests.governance.drift.traffic import turn
 
-pytest_plugins = ["tests.model_server"]
-
 
 @pytest.fixture
 def watch(run_jobs):

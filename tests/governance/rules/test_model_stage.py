@@ -2,8 +2,6 @@ from prompts_registry.models import Generation
 from tests.governance.rules.steps import NEWS, done, give, rules_of, served
 from tests.workflows.test_erasure import MARKER, erase, tables_holding
 
-pytest_plugins = ["tests.model_server"]
-
 REWRITES = ["Monday it is.", "Invoice: see below.", "All fresh since today.", "Nobody in on Friday."]
 
 

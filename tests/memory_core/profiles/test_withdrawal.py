@@ -19,8 +19,6 @@ from tests.memory_core.profiles.steps import (
 )
 from tests.workflows.test_erasure import tables_holding
 
-pytest_plugins = ["tests.model_server"]
-
 
 def everything_served(player, query):
     found = ok(player.api.post("/search", subject="alice", query=query, kinds=["topic"]))["results"]

@@ -15,8 +15,6 @@ from tests.memory_core.profiles.steps import (
     set_profile_policy,
 )
 
-pytest_plugins = ["tests.model_server"]
-
 LIFE = (
     "My name is Sam.",
     "I am vegan.",

@@ -3,8 +3,6 @@ from memory_core.summaries.serving import summary_of
 from memory_core.threads.models import Thread
 from prompts_registry.lineage import sources_of
 
-pytest_plugins = ["tests.model_server"]
-
 
 def chat(api, first, count):
     api.say("alice", *(f"The kiln firing number {first + n} cracked the glaze." for n in range(count)))

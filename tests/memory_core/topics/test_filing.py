@@ -11,8 +11,6 @@ from prompts_registry.strands import STRANDS
 from tests.memory_core.profiles.steps import bind_new, consolidate, generations, ok, remember, topics
 from tests.model_server import Reply
 
-pytest_plugins = ["tests.model_server"]
-
 
 def test_memories_are_filed_word_for_word_by_strand_dated_and_newest_first(acme, run_jobs):
     acme.bot.api.say("alice", "I like tea.", "I have a dog called Rex.", created_at="2026-03-10T00:30+08:00")

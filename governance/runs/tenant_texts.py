@@ -8,7 +8,7 @@ from governance.policies.serving import policy_of
 from governance.rules.serving import rule_texts
 
 
-def standing_texts(
+def tenant_texts(
     policy_ids: Sequence[UUID], persona_id: UUID | None, rule_ids: Iterable[UUID]
 ) -> dict[UUID, str]:
     """By the id that a manifest gives each. A run that came in a subject's export names no policy here."""
