@@ -2,21 +2,17 @@
 
 import os
 import time
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import timedelta
 from typing import Any
 
 from pydantic import BaseModel, Field, Json, ValidationError
 
-from foundation.text.openai_client import openai_client
+from foundation.text.openai_client import openai_client, retry_after
 from foundation.text.tokens import count_tokens
 
 _PREFIX = "MEMWARDEN_LLM_"
 _LARGEST_REPLY_BYTES = 2_000_000
-_LONGEST_PAUSE = timedelta(hours=1)
 _REFUSED_REQUEST = (400, 422)
 _CAUSES = {
     "context_length_exceeded": " The material is too long for this model.",
@@ -193,20 +189,3 @@ def _cause(settings: ModelSettings, code: object, parameter: object) -> str:
     if str(parameter) in settings.params:
         return f" It refuses `{parameter}` in {_PREFIX}PARAMS."
     return _CAUSES.get(str(code), "")
-
-
-def retry_after(headers: Mapping[str, str]) -> timedelta | None:
-    """OpenAI and Azure give milliseconds; the standard header gives seconds or a date."""
-    with suppress(ValueError, OverflowError):
-        return _bounded(timedelta(milliseconds=float(headers.get("retry-after-ms", ""))))
-    header = headers.get("retry-after", "")
-    with suppress(ValueError, OverflowError):
-        return _bounded(timedelta(seconds=float(header)))
-    with suppress(ValueError):
-        moment = parsedate_to_datetime(header)
-        return _bounded(moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC))
-    return None
-
-
-def _bounded(pause: timedelta) -> timedelta:
-    return min(max(pause, timedelta()), _LONGEST_PAUSE)

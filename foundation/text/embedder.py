@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Protocol
@@ -12,7 +13,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from foundation.text.openai_client import openai_client
+from foundation.text.openai_client import openai_client, retry_after
 from foundation.text.terms import UNSPACED
 
 Vectors = NDArray[np.float32]
@@ -37,6 +38,10 @@ _MULTILINGUAL_PROBE = "汇率换算模块"
 
 class EmbedderUnavailable(Exception):
     """The model is absent or gave no usable answer. The message never quotes the text."""
+
+    def __init__(self, message: str, *, pause: timedelta | None = None) -> None:
+        super().__init__(message)
+        self.pause = pause
 
 
 @dataclass(frozen=True)
@@ -193,7 +198,10 @@ class EndpointEmbedder:
             vectors = np.array([each for part in parts for each in self._fitted(part, deadline)], np.float32)
         except (openai.OpenAIError, AttributeError, TypeError, ValueError) as error:
             # Not chained: an endpoint's error may quote the text.
-            raise EmbedderUnavailable(f"The embedding endpoint failed ({type(error).__name__}).") from None
+            pause = retry_after(error.response.headers) if isinstance(error, openai.APIStatusError) else None
+            raise EmbedderUnavailable(
+                f"The embedding endpoint failed ({type(error).__name__}).", pause=pause
+            ) from None
         if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
             raise EmbedderUnavailable("The embedding endpoint gave a vector that is not a list of numbers.")
         return _unit(vectors)

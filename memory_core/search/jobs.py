@@ -84,7 +84,7 @@ def _embed_batch(space: Space, batch: list[Passage]) -> None:
     try:
         vectors = embed_side_by_side(texts)
     except EmbedderUnavailable as error:
-        raise TryAgain(str(error)) from None
+        raise TryAgain(str(error), after=error.pause) from None
     if vectors.any():
         _check_size(vectors)
     for passage, text in zip(batch, texts, strict=True):

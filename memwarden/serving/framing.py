@@ -14,6 +14,7 @@ from typing import Any
 import orjson
 
 from foundation.text.quoting import GAP, RECALLED, quoted
+from foundation.text.sentences import sentence_spans
 from foundation.text.tokens import count_tokens
 from memory_core.search.loaders import Shown
 from memwarden.serving.pieces import SYSTEM_SLOTS, Piece
@@ -36,7 +37,11 @@ HEADINGS = {
     "edit": "# Your recent outputs",
 }
 SUPERSEDED = " (superseded)"
-RENDERER = hashlib.sha256(orjson.dumps([1, GAP, NOTICE, HEADINGS, SUPERSEDED])).hexdigest()[:12]
+# Its other sentences may still hold.
+PARTLY_SUPERSEDED = " (superseded, at least in part)"
+RENDERER = hashlib.sha256(
+    orjson.dumps([1, GAP, NOTICE, HEADINGS, SUPERSEDED, PARTLY_SUPERSEDED])
+).hexdigest()[:12]
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NAME_THAT_PROVIDERS_TAKE = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -143,7 +148,9 @@ def _line(piece: Piece) -> str:
 def _label(piece: Piece, shown: Shown) -> str:
     speaker = _NOT_A_LABELS_START.sub("", quoted(shown.speaker)) or shown.role
     label = speaker if piece.kind == "message" else f"{piece.day} {speaker}".rstrip()
-    return f"{label}{SUPERSEDED if piece.superseded else ''}:"
+    if piece.superseded:
+        label += PARTLY_SUPERSEDED if len(sentence_spans(shown.text)) > 1 else SUPERSEDED
+    return f"{label}:"
 
 
 def _turn(piece: Piece) -> ChatMessage:

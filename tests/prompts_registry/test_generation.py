@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from foundation.jobs.queue import TryAgain
 from foundation.tenants.current import use_tenant
-from prompts_registry.endpoint import retry_after
+from foundation.text.openai_client import retry_after
 from prompts_registry.generation import GenerationFailed, generate
 from prompts_registry.models import Generation
 from prompts_registry.resolver import content_hash

@@ -260,4 +260,4 @@ def test_a_warm_context_makes_a_fixed_number_of_queries(acme, run_jobs, django_a
 
 
 def test_the_framing_that_stored_runs_rest_on_has_not_changed():
-    assert framing.RENDERER == "e52677cbc829"
+    assert framing.RENDERER == "756031c0ce48"

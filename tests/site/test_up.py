@@ -76,6 +76,14 @@ def unreachable():
         yield f"127.0.0.1:{reserved.getsockname()[1]}"
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only under root does the database run as another user.")
+def test_another_program_that_runs_as_nobody_cannot_reach_the_databases_socket(stopped):
+    stopped.start()
+    sockets = psycopg.conninfo.conninfo_to_dict(stopped.database_dsn())["host"]
+    look = subprocess.run(["ls", sockets], user="nobody", group=65534, extra_groups=[], capture_output=True)
+    assert (look.returncode, b"PGSQL" in look.stdout) == (2, False)
+
+
 def test_a_first_start_in_an_awkward_folder_prints_a_login_and_a_curl_line_that_work(new_server, tmp_path):
     server = new_server(
         "it's a folder, with spaces/" + "long" * 40, environment={"MEMWARDEN_ADMIN_PASSWORD": ""}

@@ -167,6 +167,12 @@ _COUNTED = re.compile(
     r"(?!an? )|我们?的|我有",
     re.IGNORECASE,
 )
+# One may have several, so "My son is 3" need not correct "My son is 5".
+_ONE_OF_SEVERAL = re.compile(
+    r"(?:my|our) (?:grand)?(?:son|daughter|child|kid|brother|sister|cousin|niece|nephew|friend|dog|cat)\b"
+    r"|我们?的(?:儿子|女儿|孩子|哥哥|弟弟|姐姐|妹妹|朋友|狗|猫)",
+    re.IGNORECASE,
+)
 _FILLERS = frozenset(
     ["a", "an", "the", "really", "very", "just", "also", "actually", "now", "still", "currently"]
 )
@@ -210,7 +216,7 @@ def claim_of(text: str) -> Claim | None:
     for relation, forms in _RELATIONS.items():
         if match := _first_match(forms, body):
             return _claim(match, f"{relation} {' '.join(sorted(_value(match)))}")
-    if _COUNTED.match(body) and _FIGURE.search(body):
+    if _COUNTED.match(body) and _FIGURE.search(body) and not _ONE_OF_SEVERAL.match(body):
         frame = wording_of(_FIGURE.sub(" ", body))
         # The figures stay in order, as one value: "3 to 5" is not "5 to 3".
         value = " ".join(_FIGURE.findall(body)).lower()

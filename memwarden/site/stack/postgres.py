@@ -26,6 +26,9 @@ from memwarden.site.stack.supervisor import tell
 POLL_SECONDS = 0.02
 LOCK_WAIT_SECONDS = 30
 FAST_SHUTDOWN = signal.SIGINT
+# Under root, the server's group, from a range that distributions leave unused. Other programs run as `nobody`
+# too; without this group they can neither reach the socket nor look into the server's processes.
+OWN_GROUP = 60937
 
 SERVER_SETTINGS = {
     "listen_addresses": "",
@@ -85,7 +88,7 @@ class EmbeddedPostgres:
             if not self._cluster.exists():
                 self._create_cluster(lock)
             sockets = installation.socket_dir()
-            self._make_private_dir(sockets)
+            self._make_socket_dir(sockets)
             # No earlier server is alive, but its process id may since have gone to another program.
             (self._cluster / "postmaster.pid").unlink(missing_ok=True)
             (sockets / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
@@ -116,7 +119,9 @@ class EmbeddedPostgres:
         # Built aside and renamed, so that an interrupted first start leaves no half-made cluster.
         draft = self._cluster.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
-        self._make_private_dir(draft)
+        draft.mkdir(mode=0o700)
+        if self._account:
+            os.chown(draft, self._account.pw_uid, OWN_GROUP)
         options = ["--auth=trust", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin"]
         options += ["--builtin-locale=C.UTF-8", f"--username={EMBEDDED_NAME}"]
         if self._spawn("initdb", draft, options, lock).wait():
@@ -139,7 +144,7 @@ class EmbeddedPostgres:
                     stderr=log,
                     pass_fds=[lock],
                     user=account.pw_uid if account else None,
-                    group=account.pw_gid if account else None,
+                    group=OWN_GROUP if account else None,
                     extra_groups=[] if account else None,
                     process_group=0,  # Ctrl-C reaches only us, and we stop the database last.
                     preexec_fn=functools.partial(stop_with_parent, FAST_SHUTDOWN),
@@ -150,15 +155,16 @@ class EmbeddedPostgres:
                     "it must lie in a directory that every user may read."
                 ) from error
 
-    def _make_private_dir(self, path: Path) -> None:
+    def _make_socket_dir(self, path: Path) -> None:
         with contextlib.suppress(FileExistsError):
             path.mkdir(mode=0o700)
         found = path.lstat()
-        owners = {os.geteuid(), self._account.pw_uid} if self._account else {os.geteuid()}
-        if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners or found.st_mode & 0o077:
+        for_others = 0o007 if self._account and found.st_gid == OWN_GROUP else 0o077
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.geteuid() or found.st_mode & for_others:
             raise InstallationError(f"{path} is not a private directory of this user's: remove it.")
         if self._account:
-            os.chown(path, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
+            os.chown(path, 0, OWN_GROUP)
+            path.chmod(0o770)
 
     def _failure(self) -> InstallationError:
         return InstallationError(f"PostgreSQL did not start; the end of {self._log} says why.")

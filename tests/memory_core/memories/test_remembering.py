@@ -75,6 +75,19 @@ def test_statements_that_can_all_hold_stay_active_newest_first(alice):
     assert alice.texts() == said[::-1]
 
 
+def test_the_ages_of_two_children_both_stay(alice):
+    alice.says("My son is 5")
+    alice.says("My son is 3")
+    assert alice.texts() == ["My son is 3", "My son is 5"]
+
+
+def test_a_message_that_says_more_than_was_corrected_is_marked_as_partly_superseded(alice):
+    alice.says("I live in Oslo. My flat there has a sauna.")
+    alice.says("I live in Rome")
+    alice.consolidate()
+    assert "(superseded, at least in part): I live in Oslo." in alice.context("Do I live in Oslo?")
+
+
 def test_two_speakers_in_one_space_each_have_a_home(alice):
     alice.says("I live in Oslo", name="Ann")
     alice.says("I live in Rome", name="Bob")

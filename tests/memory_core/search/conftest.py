@@ -35,6 +35,7 @@ class Embeddings(BaseHTTPRequestHandler):
         ]
         self.send_response(self.server.status)
         self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After", "600")
         self.end_headers()
         self.wfile.write(json.dumps({"data": data}).encode())
 

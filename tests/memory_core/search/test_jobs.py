@@ -1,3 +1,7 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
 from foundation.jobs.models import Job
 from foundation.jobs.queue import enqueue
 from foundation.jobs.runner import run_due_jobs
@@ -81,3 +85,11 @@ def test_passages_of_an_older_analyzer_are_analysed_again(acme, find, run_jobs):
     enqueue(catch_up)
     run_jobs()
     assert find("乌龙茶") == ["我喜欢喝乌龙茶"]
+
+
+def test_a_throttled_endpoint_is_left_alone_for_as_long_as_it_asks(acme, endpoint):
+    endpoint.switch_on()
+    endpoint.status = 429
+    acme.bot.api.say("sam", "I keep bees")
+    run_due_jobs()
+    assert Job.objects.get(kind="search.embed").run_at > timezone.now() + timedelta(minutes=9)
