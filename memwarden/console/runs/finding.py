@@ -16,7 +16,7 @@ from memwarden.console.shell.pages import Page
 from memwarden.console.shell.paging import paged
 
 # Words are in no index, which would slow every context and could not be encrypted.
-SEARCHED_AT_ONCE = 5000
+SEARCHED_AT_ONCE = 2000
 
 # Negated, because PostgreSQL takes an equality within JSON to be rare, and would then sort every match.
 RECALLED_NOTHING = ~(Q(slot_tokens__memories__gt=0) | Q(slot_tokens__documents__gt=0))
@@ -74,6 +74,18 @@ class Stretch(Narrowing):
 
     skip = forms.IntegerField(label=_("Runs"), required=False, min_value=0, max_value=10**12)
 
+    def of(self, runs: QuerySet[Run]) -> tuple[QuerySet[Run], int | None]:
+        """The runs to search; and how many will then have been searched, if earlier ones are left."""
+        column = str(runs.query.order_by[0]).removeprefix("-")
+        places, start = runs.values_list(column, flat=True), self.chosen("skip") or 0
+        end = start + SEARCHED_AT_ONCE
+        if start:
+            first = places[start : start + 1].first()
+            runs = runs.filter(**{f"{column}__lte": first}) if first else runs.none()
+        if beyond := places[end : end + 1].first():
+            return runs.filter(**{f"{column}__gt": beyond}), end
+        return runs, None
+
 
 class RunList(Page):
     template_name = "console/runs/list.html"
@@ -83,10 +95,7 @@ class RunList(Page):
         narrowing = RunFilter(self.request.GET)
         runs, words, searched = narrowing.runs(), narrowing.chosen("q").split(), None
         if words:
-            start = Stretch(self.request.GET).chosen("skip") or 0
-            end = start + SEARCHED_AT_ONCE
-            searched = end if runs.values("id")[end : end + 1] else None
-            runs = Run.objects.filter(id__in=runs.values("id")[start:end]).order_by("-created_at")
+            runs, searched = Stretch(self.request.GET).of(runs)
         rows = runs.select_related("agent", "space", "outcome").defer("manifest")
         sheet = paged(self.request, containing(rows, words, ["query", "outcome__output"]))
         return {"narrowing": narrowing, "sheet": sheet, "searched": searched}
