@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from foundation.encryption import wrapping
@@ -18,7 +19,11 @@ def embedding_model():
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_db_setup):
+def django_db_setup(django_db_setup, django_db_blocker):
+    # Autovacuum sees no test's uncommitted rows, and would tell the planner that every table is empty.
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f'ALTER TABLE "{table}" SET (autovacuum_enabled = false)')
     start_afresh()
 
 

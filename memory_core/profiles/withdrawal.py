@@ -1,6 +1,6 @@
 """Taking a profile out of service when what it rests on is gone. Each call joins its caller's transaction."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 from uuid import UUID
@@ -19,9 +19,11 @@ from prompts_registry.models import Derivation
 _ANY = Q()
 
 
-def withdraw_topics(version_ids: Any, *, forget: bool, among: Q = _ANY) -> list[Profile]:
+def withdraw_topics(version_ids: Iterable[UUID], *, forget: bool, among: Q = _ANY) -> list[Profile]:
     """Withdraws every profile version that may carry words of these topic versions, and says whose."""
-    built = Derivation.objects.filter(source_id__in=version_ids, output_kind="profile").values("output_id")
+    # One step at a time: nested, and with the planner's statistics out of date, they multiply into minutes.
+    derived = Derivation.objects.filter(source_id__in=list(version_ids), output_kind="profile")
+    built = set(derived.values_list("output_id", flat=True))
     direct: dict[UUID, set[int]] = {}
     for profile_id, number in ProfileVersion.objects.filter(id__in=built).values_list("head", "number"):
         direct.setdefault(profile_id, set()).add(number)
@@ -60,7 +62,7 @@ def _withdraw(profile: Profile, direct: Collection[int], forget: bool) -> None:
 
 def withdraw_erased(space_ids: Collection[UUID]) -> None:
     """Empties the teams' profiles that the erased spaces fed, and has them written again."""
-    _withdraw_spaces(Q(space__in=space_ids), _ANY, forget=True)
+    _withdraw_spaces(space_ids, _ANY, forget=True)
     Checkpoint.objects.filter(source__in=space_ids).delete()
 
 
@@ -68,16 +70,16 @@ def on_sharing_changed(team: Team, **_: Any) -> None:
     """A team's profile is withdrawn when a source leaves; every space then feeds whichever is now its own."""
     read = Checkpoint.objects.filter(space__team=team)
     left = read.exclude(source__agent__team=team)
-    _withdraw_spaces(Q(space__in=left.values("source")), Q(space__team=team), forget=False)
+    _withdraw_spaces(left.values_list("source", flat=True), Q(space__team=team), forget=False)
     left.delete()
     if not team.shares_memory:
         portraits = Q(space__team=team, kind=Profile.Kind.PORTRAIT)
-        _withdraw_spaces(Q(space__in=read.values("source")), portraits, forget=False)
+        _withdraw_spaces(read.values_list("source", flat=True), portraits, forget=False)
     for space in Space.objects.filter(agent__team=team, id__in=Topic.objects.values("space")):
         enqueue(refresh_profiles, space=space)
 
 
-def _withdraw_spaces(sources: Q, profiles: Q, *, forget: bool) -> None:
-    versions = TopicVersion.including_erased.filter(sources).values("id")
+def _withdraw_spaces(space_ids: Iterable[UUID], profiles: Q, *, forget: bool) -> None:
+    versions = TopicVersion.including_erased.filter(space__in=set(space_ids)).values_list("id", flat=True)
     for profile in withdraw_topics(versions, forget=forget, among=profiles):
         enqueue(write_profile, space=profile.space, profile=profile.id)

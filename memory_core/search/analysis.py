@@ -33,7 +33,7 @@ _TRAIT_WORDS = {
         """prefer prefers preferred preference dislike dislikes hate hates detest loathe avoid avoids refuse
         refuses allergic allergy allergies intolerant intolerance aversion averse never only strict strictly
         cannot can't vegan vegetarian pescatarian halal kosher diabetic afraid fear phobia favorite
-        favourite"""
+        favourite wheelchair disabled disability pregnant asthma coeliac celiac epilepsy"""
     ),
     Trait.GIVES_TIME: _vocabulary(
         """yesterday today tonight tomorrow ago last next recently lately since soon upcoming day days week

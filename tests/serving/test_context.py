@@ -66,7 +66,12 @@ def test_nothing_relevant_means_no_recalled_block(acme):
 
 
 @pytest.mark.parametrize(
-    ("said", "asked"), [("I am vegan", "Suggest a dinner"), ("我对花生过敏", "推荐一道晚餐")]
+    ("said", "asked"),
+    [
+        ("I am vegan", "Suggest a dinner"),
+        ("I use a wheelchair", "Plan a day trip"),
+        ("我对花生过敏", "推荐一道晚餐"),
+    ],
 )
 def test_the_newest_message_is_found_by_meaning_before_any_worker_runs(acme, said, asked):
     acme.bot.api.say("alice", said)

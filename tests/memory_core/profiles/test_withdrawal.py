@@ -2,6 +2,7 @@ from uuid import UUID
 
 import pytest
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from foundation.tenants.teams import create_team, set_sharing, update_agent
 from memory_core.profiles.serving import profile_texts
@@ -244,3 +245,12 @@ def test_a_doctrine_falls_with_its_source_and_with_nothing_else_of_theirs(acme, 
     assert "two approvals" not in str(served(acme.bot, "bob"))
     run_jobs()
     assert tables_holding("two approvals") == []
+
+
+def test_a_change_of_sharing_nests_no_query_so_deeply_that_stale_statistics_could_stall_it(acme):
+    team = acme.bot.agent.team
+    set_sharing(acme.admin.actor, team, shares_memory=True)
+    with CaptureQueriesContext(connection) as made:
+        set_sharing(acme.admin.actor, team, shares_memory=False)
+    # Django names the tables of a third level of subqueries W0.
+    assert [query["sql"] for query in made if " W0" in query["sql"]] == []
