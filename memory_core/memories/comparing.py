@@ -1,7 +1,6 @@
 """When two memories are the same, and when they cannot both hold."""
 
-from hashlib import blake2b
-
+from foundation.text.hashing import hashed_number
 from memory_core.memories.extractive.claims import Claim, claim_of, wording_of
 from memory_core.memories.models import Memory
 
@@ -9,8 +8,8 @@ from memory_core.memories.models import Memory
 def fingerprint(memory: Memory) -> None:
     """Sets the hashes of a new memory, and the key that its wording implies."""
     claim = _claim(memory)
-    memory.wording = _hash(wording_of(memory.text))
-    memory.slot = _hash(claim.slot) if claim else None
+    memory.wording = hashed_number(wording_of(memory.text))
+    memory.slot = hashed_number(claim.slot) if claim else None
     memory.key = memory.key or (claim.key if claim else "")
 
 
@@ -72,7 +71,3 @@ def _rival_claims(one: Memory, other: Memory) -> tuple[Claim, Claim] | None:
 
 def _claim(memory: Memory) -> Claim | None:
     return None if memory.kind == Memory.Kind.EPISODE else claim_of(memory.text)
-
-
-def _hash(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)

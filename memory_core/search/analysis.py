@@ -8,6 +8,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from foundation.text.embedder import EmbedderSettings, OnnxEmbedder, Vectors, current_embedder
+from foundation.text.hashing import hashed_number
 from foundation.text.terms import gist, terms, words
 
 # Raise this when terms, traits or gists change: stored passages are then analysed again in the background.
@@ -83,7 +84,7 @@ def analyse(text: str) -> Analysis:
         found.add(Trait.ENDS_ASKING)
     # Signs and symbols are kept: "-5" is not "5", nor "C++" "C".
     plain = [word for word in written if word not in _FILLERS] + re.findall(r"[-+<>=#%$€£¥]", text)
-    return Analysis(hash_terms(terms(text)), sum(found), _number(" ".join(plain) or text, size=8))
+    return Analysis(hash_terms(terms(text)), sum(found), hashed_number(" ".join(plain) or text))
 
 
 def embed(texts: Sequence[str], *, timeout: float = 30.0) -> Vectors:
@@ -119,13 +120,9 @@ def hash_labels(metadata: Mapping[str, object]) -> bytes:
 def hash_speaker(name: str) -> int:
     """People are asked about by their first name. Nobody is 0."""
     written = words(name)
-    return _number(written[0], size=4) if written else 0
+    return hashed_number(written[0], size=4) if written else 0
 
 
 def hash_scene(scene: str) -> int:
     """No scene is 0."""
-    return _number(scene, size=8) if scene else 0
-
-
-def _number(text: str, *, size: int) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=size).digest(), signed=True)
+    return hashed_number(scene) if scene else 0

@@ -9,7 +9,6 @@ import orjson
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from foundation.spaces.word_search import containing
 from governance.runs.models import Outcome, Run
 from memwarden.console.records.changes import changes_to, model_changes
 from memwarden.console.records.events import events
@@ -56,7 +55,7 @@ class Comparison(Page):
         )
         narrowing = RunFilter({"agent": run.agent.slug} | self.request.GET.dict())
         others = narrowing.runs().exclude(id=run.id).select_related("outcome").defer("manifest")
-        choices = containing(others, narrowing.chosen("q").split(), ["query", "outcome__output"])
+        choices = narrowing.with_words(others)
         context = {"narrowing": narrowing, "choices": choices[:FEW]}
         if not other:
             return context | {"run": run}

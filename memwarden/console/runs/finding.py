@@ -68,6 +68,10 @@ class RunFilter(Narrowing):
         # Both are newest first; each is the order that an index already has.
         return runs.order_by("-created_at" if self.chosen("agent") or self.chosen("space") else "-id")
 
+    def with_words(self, runs: QuerySet[Run]) -> Any:
+        """Read it by slicing."""
+        return containing(runs, self.chosen("q").split(), ["query", "outcome__output"])
+
 
 class Stretch(Narrowing):
     """Apart from the filters, so that a new search starts at the newest run."""
@@ -93,9 +97,9 @@ class RunList(Page):
 
     def context(self) -> dict[str, Any]:
         narrowing = RunFilter(self.request.GET)
-        runs, words, searched = narrowing.runs(), narrowing.chosen("q").split(), None
-        if words:
+        runs, searched = narrowing.runs(), None
+        if narrowing.chosen("q"):
             runs, searched = Stretch(self.request.GET).of(runs)
         rows = runs.select_related("agent", "space", "outcome").defer("manifest")
-        sheet = paged(self.request, containing(rows, words, ["query", "outcome__output"]))
+        sheet = paged(self.request, narrowing.with_words(rows))
         return {"narrowing": narrowing, "sheet": sheet, "searched": searched}
