@@ -8,6 +8,7 @@ The seed fixes the writes and the order of the faults, but not the instant at wh
 import contextlib
 import os
 import random
+import signal
 import tempfile
 import threading
 import time
@@ -27,7 +28,7 @@ from benchmarks.fault_load import Writer, discrepancies
 from benchmarks.fault_servers import Redis, UnreliableEmbedder, running_embedder, running_redis
 from benchmarks.server import Server, wait_until
 from memwarden.site.environment import set_up_django
-from memwarden.site.stack.supervisor import exit_on_stop_signals
+from memwarden.site.stack.lifetime import on_stop_signals
 
 WRITERS = 3
 WRITES_AHEAD = 5
@@ -279,7 +280,7 @@ def run(server: Server, *, faults: int, seed: int, outside: bool = False) -> Rep
 @click.option("--seed", default=1, show_default=True)
 @click.option("--outside", is_flag=True, help="Use Redis and an embedding endpoint, and break those too.")
 def main(faults: int, seed: int, outside: bool) -> None:
-    exit_on_stop_signals()
+    on_stop_signals(signal.default_int_handler)  # So that the server is stopped too.
     with tempfile.TemporaryDirectory(prefix="memwarden-") as folder:
         server = Server(Path(folder))
         os.environ["MEMWARDEN_DATA"] = str(server.data)

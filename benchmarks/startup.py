@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import multiprocessing
 import os
+import signal
 import statistics
 import tempfile
 import time
@@ -18,7 +19,7 @@ import httpx
 import psutil
 
 from benchmarks.server import Server
-from memwarden.site.stack.supervisor import exit_on_stop_signals
+from memwarden.site.stack.lifetime import on_stop_signals
 
 MEGABYTE = 1_000_000
 CLIENTS = 16
@@ -90,7 +91,7 @@ def measure_under_load(server: Server, seconds: float) -> None:
 @click.option("--seconds", type=click.FloatRange(1), default=10, show_default=True, help="Of load.")
 @click.option("--set", "settings", type=(str, str), multiple=True, help="A variable for the server.")
 def main(starts: int, seconds: float, settings: tuple[tuple[str, str], ...]) -> None:
-    exit_on_stop_signals()
+    on_stop_signals(signal.default_int_handler)  # So that the server is stopped too.
     click.echo(f"Machine         {os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     with tempfile.TemporaryDirectory(prefix="memwarden-") as folder:
         server = Server(Path(folder), environment=dict(settings))

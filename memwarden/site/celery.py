@@ -11,14 +11,15 @@ import time
 from typing import Any, NoReturn
 
 from celery import Celery
-from celery.worker import WorkController
+from celery.worker import WorkController, state
 from django.db import Error, close_old_connections
 from kombu import Producer
 
 from foundation.jobs import runner
 from foundation.jobs.queue import job_ready
 from memwarden.site import installation
-from memwarden.site.stack.supervisor import GRACE_SECONDS
+from memwarden.site.stack.lifetime import finish_on_stop_signals
+from memwarden.site.stack.supervisor import GRACE_SECONDS, POLL_SECONDS
 
 logger = logging.getLogger(__name__)
 
@@ -116,21 +117,13 @@ def schedule(waker: Waker) -> NoReturn:
         time.sleep(SWEEP_SECONDS)
 
 
-class _Worker(WorkController):
-    """Told to stop, it takes no further job, and hands back those that do not finish in time."""
-
-    def stop(self, *args: Any, **kwargs: Any) -> None:
-        _stopping.set()
-        last_moment = threading.Timer(GRACE_SECONDS - 1, self._leave)
-        last_moment.daemon = True
-        last_moment.start()
-        super().stop(*args, **kwargs)
-
-    def _leave(self) -> NoReturn:
-        try:
-            runner.hand_back_jobs()
-        finally:
-            os._exit(0)  # The jobs' threads must not run on beside whoever takes them next.
+def _finish_jobs() -> None:
+    """Takes no further job, and hands back those that do not finish in time."""
+    _stopping.set()
+    deadline = time.monotonic() + GRACE_SECONDS - 1
+    while state.active_requests and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)
+    runner.hand_back_jobs()
 
 
 def work(*, threads: int, with_scheduler: bool) -> None:
@@ -139,12 +132,13 @@ def work(*, threads: int, with_scheduler: bool) -> None:
     There is one thread more than may wait for the model, so that embedding and erasure go on while it hangs.
     """
     os.nice(NICENESS)
+    finish_on_stop_signals(_finish_jobs)
     app.conf["model_threads"] = threads
     waker = Waker()
     if with_scheduler:
         threading.Thread(target=schedule, args=[waker], name="scheduler", daemon=True).start()
     waker.wake()
-    _Worker(
+    WorkController(
         app=app,
         pool_cls="threads",
         concurrency=threads + 1,

@@ -15,7 +15,7 @@ from memwarden.site.export_command import export, load
 from memwarden.site.import_command import import_file
 from memwarden.site.installation import InstallationError
 from memwarden.site.stack import database
-from memwarden.site.stack.supervisor import exit_on_stop_signals
+from memwarden.site.stack.lifetime import exit_on_stop_signals
 
 ROLE = click.Choice(["admin", "reviewer", "auditor"])
 

@@ -27,6 +27,7 @@ from memwarden.site.celery import MOST_WAITING_WAKE_UPS
 from memwarden.site.command import main
 from memwarden.site.installation import database_dsn
 from memwarden.site.stack.postgres import EmbeddedPostgres
+from tests.site.processes import alive
 from tests.site.visitor import printed_curl, sign_in
 
 SAID = "My parrot is called Quillfeather."
@@ -41,14 +42,6 @@ def say(agent, text=SAID):
 def found(agent, query):
     answer = agent.post("/search", json={"subject": "alice", "query": query, "kinds": ["message"]})
     return [hit["text"] for hit in answer.json()["results"]]
-
-
-def alive(processes):
-    def is_alive(process):
-        with suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-
-    return list(filter(is_alive, processes))
 
 
 def is_ready(server):

@@ -10,7 +10,8 @@ from django.db import connection
 
 from memwarden.site import installation
 from memwarden.site.installation import InstallationError
-from memwarden.site.stack.postgres import POLL_SECONDS, EmbeddedPostgres
+from memwarden.site.stack.postgres import EmbeddedPostgres
+from memwarden.site.stack.supervisor import POLL_SECONDS
 
 CONNECT_SECONDS = 5
 UP_WAIT_SECONDS = 60

@@ -17,11 +17,12 @@ _MEANWHILE = "Search uses keywords only until it arrives, and then catches up."
 
 class ModelDownload:
     def __init__(self, supervisor: Supervisor) -> None:
+        self._supervisor = supervisor
         self._tried = multiprocessing.get_context("fork").Event()
         supervisor.start("download", lambda: _download_until_done(self._tried), lasting=False)
 
     def wait_for_first_attempt(self) -> None:
-        if not self._tried.wait(PATIENCE_SECONDS):
+        if not self._supervisor.wait_until(self._tried.is_set, seconds=PATIENCE_SECONDS):
             click.echo(f"The embedding model is still downloading. {_MEANWHILE}", err=True)
 
 

@@ -21,8 +21,13 @@ def run_everything(*, host: str, port: int, with_demo: bool) -> NoReturn:
     with contextlib.ExitStack() as running:
         running.enter_context(database.only_up())
         listener = web.Listener(host, port)
-        postgres = running.enter_context(EmbeddedPostgres()) if installation.database_is_embedded() else None
-        supervisor = running.enter_context(Supervisor())
+        postgres = EmbeddedPostgres() if installation.database_is_embedded() else None
+        supervisor = (
+            Supervisor()
+        )  # After the download, which a signal ends at once, and before the server starts.
+        if postgres:
+            running.enter_context(postgres)
+        running.enter_context(supervisor)
         _start_web(supervisor, listener, with_demo=with_demo)
         _start_worker(supervisor, with_scheduler=True)
         supervisor.watch(also=postgres.restart_if_dead if postgres else None)

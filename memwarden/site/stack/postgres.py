@@ -21,9 +21,8 @@ from memwarden.site import installation
 from memwarden.site.installation import EMBEDDED_NAME, InstallationError
 from memwarden.site.stack.binaries import postgres_bin
 from memwarden.site.stack.lifetime import stop_with_parent
-from memwarden.site.stack.supervisor import tell
+from memwarden.site.stack.supervisor import POLL_SECONDS, tell
 
-POLL_SECONDS = 0.02
 LOCK_WAIT_SECONDS = 30
 FAST_SHUTDOWN = signal.SIGINT
 # Under root, the server's group, from a range that distributions leave unused. Other programs run as `nobody`

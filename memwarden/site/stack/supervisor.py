@@ -5,11 +5,11 @@ itself never starts a thread or keeps a database connection.
 """
 
 import contextlib
+import math
 import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,25 +18,11 @@ from typing import NoReturn, Self
 
 import click
 
-from memwarden.site.stack.lifetime import stop_with_parent
+from memwarden.site.stack.lifetime import STOP_SIGNALS, on_stop_signals, stop_with_parent
 
 GRACE_SECONDS = 5
 WATCH_SECONDS = 0.5
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-
-_stopping = threading.Event()
-
-
-def exit_on_stop_signals() -> None:
-    """Makes Ctrl-C and SIGTERM unwind the stack, once: a second signal must not cut the clean-up short."""
-
-    def stop(*_: object) -> None:
-        if not _stopping.is_set():
-            _stopping.set()
-            sys.exit(0)
-
-    for number in STOP_SIGNALS:
-        signal.signal(number, stop)
+POLL_SECONDS = 0.02
 
 
 def tell(news: str) -> None:
@@ -53,8 +39,15 @@ class _Child:
 
 
 class Supervisor:
+    """Once one is made, Ctrl-C and SIGTERM are only noted, and unwind the stack where it next waits."""
+
     def __init__(self) -> None:
         self._children: list[_Child] = []
+        self._told_to_stop = False
+        on_stop_signals(self._note_stop)
+
+    def _note_stop(self, *_: object) -> None:
+        self._told_to_stop = True
 
     def __enter__(self) -> Self:
         return self
@@ -76,12 +69,22 @@ class Supervisor:
     def run(self, name: str, target: Callable[[], object]) -> None:
         """Runs `target` in a child to its end, and exits if it fails."""
         process = self.start(name, target, lasting=False)
-        process.join()
+        self.wait_until(lambda: not process.is_alive())
         if process.exitcode:
             sys.exit(1)
 
+    def wait_until(self, condition: Callable[[], bool], *, seconds: float = math.inf) -> bool:
+        """Returns whether it came true in time. Exits if told to stop."""
+        deadline = time.monotonic() + seconds
+        while not ((is_met := condition()) or self._told_to_stop or time.monotonic() > deadline):
+            time.sleep(POLL_SECONDS)
+        if self._told_to_stop:
+            sys.exit(0)
+        return is_met
+
     def watch(self, also: Callable[[], object] | None = None) -> NoReturn:
-        while not _stopping.is_set():  # Python drops a handler's exit if it lands in a finalizer.
+        while True:
+            self.wait_until(lambda: False, seconds=WATCH_SECONDS)
             if also:
                 also()
             for child in self._children:
@@ -89,8 +92,6 @@ class Supervisor:
                     name = child.process.name
                     tell(f"The {name} process stopped unexpectedly; starting it again.")
                     child.process = _fork(name, child.target)
-            time.sleep(WATCH_SECONDS)
-        sys.exit(0)
 
 
 def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
@@ -98,6 +99,7 @@ def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
 
     def live() -> None:
         stop_with_parent()
+        on_stop_signals(signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         if os.getppid() != supervisor:  # It died before the tie was made.
             return
@@ -108,7 +110,7 @@ def _fork(name: str, target: Callable[[], object]) -> BaseProcess:
             sys.exit(1)
 
     process = multiprocessing.get_context("fork").Process(target=live, name=name, daemon=True)
-    # A signal in the instant after the fork would unwind the supervisor's stack inside the child.
+    # A signal in the instant after the fork would go to the supervisor's handler, and be lost.
     signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     try:
         process.start()
