@@ -42,23 +42,31 @@ class JobKind:
     priority: int
     every: timedelta | None
     asks_model: bool
+    embeds: bool
 
 
 KINDS: dict[str, JobKind] = {}
 
 
 def job(
-    name: str, *, lane: str = "", priority: int = 0, every: timedelta | None = None, asks_model: bool = False
+    name: str,
+    *,
+    lane: str = "",
+    priority: int = 0,
+    every: timedelta | None = None,
+    asks_model: bool = False,
+    embeds: bool = False,
 ) -> Callable[[Handler], JobKind]:
     """A handler runs in its job's tenant, outside any transaction, and may run twice.
 
     Kinds that share a `lane` take turns within a space (or within the tenant, for jobs without one).
     Lower `priority` goes first. `every` makes it a chore that each tenant runs at that interval.
-    Kinds that may wait for the language model say `asks_model`, and never get all of a worker's threads.
+    Kinds that may wait for the language model say `asks_model`, and those that wait for the embedder alone
+    say `embeds`. They never get all of a worker's threads.
     """
 
     def register(handler: Handler) -> JobKind:
-        KINDS[name] = JobKind(name, handler, lane or name, priority, every, asks_model)
+        KINDS[name] = JobKind(name, handler, lane or name, priority, every, asks_model, embeds)
         return KINDS[name]
 
     return register

@@ -17,6 +17,7 @@ from foundation.jobs.queue import KINDS, TryAgain, enqueue
 from foundation.spaces.scope import is_erasure
 from foundation.tenants.current import use_tenant
 from foundation.tenants.models import Tenant
+from foundation.text.embedder import EmbedderSettings
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +37,7 @@ _claiming = threading.Lock()
 def run_due_jobs(stopping: threading.Event | None = None, *, model_threads: float = math.inf) -> None:
     """Returns when none is due, or after the job under way once `stopping` is set.
 
-    While `model_threads` of this process run jobs that ask the model, it takes other kinds only.
+    While `model_threads` of this process run jobs that wait for a remote model, it takes other kinds only.
     """
     while not (stopping and stopping.is_set()) and (claimed := _begin_next(model_threads)):
         with use_tenant(claimed.tenant_id), _leased(claimed):
@@ -76,12 +77,23 @@ def _due() -> QuerySet[Job]:
 
 
 def _begin_next(model_threads: float) -> Job | None:
-    asking = [kind.name for kind in KINDS.values() if kind.asks_model]
     with _claiming:
-        has_room = sum(job.kind in asking for job in list(_under_way)) < model_threads
-        if claimed := _claim(but=() if has_room else asking):
+        if claimed := _claim(but=_kinds_without_room(model_threads)):
             _under_way.add(claimed)
         return claimed
+
+
+def _kinds_without_room(model_threads: float) -> set[str]:
+    """Where there are two remote models, each leaves the other a thread: only one of them may be hanging."""
+    by_model = [{kind.name for kind in KINDS.values() if kind.asks_model}]
+    if EmbedderSettings.from_environment().base_url:
+        by_model.append({kind.name for kind in KINDS.values() if kind.embeds})
+    share = max(1, model_threads - len(by_model) + 1)
+    limits = [(set[str]().union(*by_model), model_threads), *((kinds, share) for kinds in by_model)]
+    running = [job.kind for job in list(_under_way)]
+    return {
+        name for kinds, most in limits if sum(kind in kinds for kind in running) >= most for name in kinds
+    }
 
 
 def _claim(but: Collection[str] = ()) -> Job | None:

@@ -39,7 +39,7 @@ _STORE = """
 """
 
 
-@job("search.embed", priority=-1)
+@job("search.embed", priority=-1, embeds=True)
 def embed_passages(claimed: Job) -> None:
     assert claimed.space is not None
     if not _model_is_here():

@@ -1,5 +1,7 @@
 import logging
 import threading
+from collections import Counter
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -171,3 +173,34 @@ def test_the_sweep_gives_each_tenant_one_of_each_chore(acme):
         name for name in KINDS if KINDS[name].every
     )
     assert job_counts()["pending_jobs"] == 0
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "queued", "hanging"),
+    [
+        ("", ["asks"] * 5 + ["embeds"], {"asks": 4, "embeds": 1}),
+        ("http://127.0.0.1/v1", ["embeds"] * 5, {"embeds": 3}),
+        ("http://127.0.0.1/v1", ["embeds"] * 5 + ["asks"] * 5, {"embeds": 3, "asks": 1}),
+        ("http://127.0.0.1/v1", ["asks"] * 5 + ["embeds"] * 5, {"asks": 3, "embeds": 1}),
+    ],
+)
+def test_hung_endpoints_leave_a_thread_to_each_other_and_to_other_work(
+    acme, monkeypatch, endpoint, queued, hanging
+):
+    def hang(running):
+        """Stays under way while the worker's next thread looks for a job."""
+        begun.append(running.kind)
+        if "other" not in begun:
+            runner.run_due_jobs(model_threads=4)
+
+    begun = []
+    monkeypatch.setenv("MEMWARDEN_EMBEDDER_BASE_URL", endpoint)
+    for name, like in [("asks", "memories.extract"), ("embeds", "search.embed"), ("other", "purge")]:
+        monkeypatch.setitem(KINDS, name, replace(KINDS[like], name=name, handler=hang, priority=0))
+    for number, kind in enumerate([*queued, "other"]):
+        space = ensure_space(acme.bot.agent, Subject(str(number), "user"))
+        enqueue(kind, space=space, after=timedelta(minutes=number - 60))
+
+    runner.run_due_jobs(model_threads=4)
+
+    assert Counter(begun[: begun.index("other")]) == hanging
