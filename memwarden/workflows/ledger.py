@@ -34,7 +34,7 @@ class Entry(BaseModel):
 
 
 class Removal(BaseModel):
-    """One thing that was forgotten, deleted, revoked or cut back."""
+    """One thing that was forgotten, deleted, revoked, retired or cut back."""
 
     id: UUID
     at: AwareDatetime

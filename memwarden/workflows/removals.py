@@ -15,6 +15,8 @@ from foundation.audit.models import AuditEntry
 from foundation.spaces.models import Space
 from foundation.spaces.scope import SpaceErased, lock_space
 from foundation.tenants.models import Key, Membership
+from governance.rules.decisions import close
+from governance.rules.models import LIVE, Rule, readable_rules
 from memory_core.documents.library import remove_document
 from memory_core.documents.models import Document
 from memory_core.memories.forgetting import Spans, forget_again
@@ -113,6 +115,14 @@ def _void_password(system: Actor, member: Membership, _: Removal) -> bool:
     return True
 
 
+def _retire(system: Actor, rule: Rule, removal: Removal) -> bool:
+    """Unless a person has approved it since. A rule that was rejected may have been live before an edit."""
+    if not readable_rules().filter(id=rule.id, status__in=LIVE, decided_at__lt=removal.at).exists():
+        return False
+    close(system, rule, "It was withdrawn after the backup or export that brought it back.")
+    return True
+
+
 _AGAIN: dict[str, tuple[Any, Callable[[Actor, Any, Removal], bool | None]]] = {
     "document.removed": (Document, lambda system, document, _: remove_document(system, document)),
     "key.revoked": (Key, lambda system, key, _: revoke_key(system, key)),
@@ -120,4 +130,6 @@ _AGAIN: dict[str, tuple[Any, Callable[[Actor, Any, Removal], bool | None]]] = {
     "member.role_changed": (Membership, _lower_role),
     "member.password_set": (Membership, _void_password),
     "notification.removed": (Listener, lambda system, listener, _: remove_listener(system, listener)),
+    "rule.rejected": (Rule, _retire),
+    "rule.retired": (Rule, _retire),
 }

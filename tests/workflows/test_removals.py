@@ -10,7 +10,7 @@ from memwarden.workflows import ledger
 from memwarden.workflows.models import Listener
 from memwarden.workflows.notifications.listeners import add_listener, remove_listener
 from memwarden.workflows.reapplying import reapply_everywhere
-from tests.governance.rules.steps import done
+from tests.governance.rules.steps import done, live_rule, only_rule, served, step
 from tests.workflows.test_erasure import tables_holding
 
 
@@ -114,3 +114,38 @@ def test_a_password_changed_in_the_console_enters_the_ledger(acme):
     assert browser.post("/admin/password/", {"old_password": "the old password", **new}).status_code == 302
 
     assert [line.action for line in ledger.read()] == ["member.password_set"]
+
+
+@pytest.mark.parametrize("is_edited_first", [False, True])
+def test_a_rule_withdrawn_since_is_not_served_again_until_a_person_says_so(acme, then_lost, is_edited_first):
+    admin, rule = acme.admin, live_rule(acme, "Never use emojis.", agent=acme.bot.agent.slug)
+    live_rule(acme, "Sign as Luna.", agent=acme.bot.agent.slug)
+    with then_lost():
+        if is_edited_first:
+            edited = done(acme.reviewer.api.patch(f"/rules/{rule['id']}", revision=1, text="Use few emojis."))
+            done(step(admin, edited, "reject", reason="It annoys people"))
+        else:
+            done(step(admin, rule, "retire", reason="It annoys people"))
+    assert "Never use emojis." in served(acme.bot)
+    assert "annoys" not in ledger.path().read_text()
+
+    assert (reapply_everywhere(), reapply_everywhere()) == (1, 0)
+    assert served(acme.bot) == ["Sign as Luna."]
+
+    done(step(admin, only_rule(acme, status="retired"), "reopen"))
+    done(step(admin, rule, "approve", reason="Wanted after all", percent=100))
+    assert reapply_everywhere() == 0
+    assert "Never use emojis." in served(acme.bot)
+
+
+def test_a_candidate_in_the_backup_may_be_approved_though_it_was_once_retired(acme, then_lost):
+    rule = done(acme.reviewer.api.post("/rules", agent=acme.bot.agent.slug, text="Never use emojis."))
+    assert only_rule(acme)["status"] == "candidate"
+    with then_lost():
+        done(step(acme.admin, rule, "approve", reason="House style", percent=100))
+        done(step(acme.admin, rule, "retire", reason="It annoys people"))
+    assert reapply_everywhere() == 0
+
+    done(step(acme.admin, rule, "approve", reason="Wanted after all", percent=100))
+
+    assert (reapply_everywhere(), served(acme.bot)) == (0, ["Never use emojis."])
