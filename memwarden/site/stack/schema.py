@@ -24,13 +24,13 @@ def has_pending_migrations() -> bool:
 
 def migrate() -> None:
     """Stops, before any change, if the encryption key does not fit the data."""
+    database.connect().close()  # Says in one sentence if it cannot be reached.
     unlock()
     update_tables()
     unlock()
 
 
 def unlock() -> None:
-    database.connect().close()  # Says in one sentence if it cannot be reached.
     try:
         keyring.unlock()
     except Locked as problem:
