@@ -3,8 +3,9 @@
 import hashlib
 import secrets
 import time
-from datetime import datetime
+from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
@@ -14,6 +15,7 @@ from foundation.access.denials import log_denial
 from foundation.access.rate import count_request
 from foundation.audit.log import audit, change
 from foundation.compiled import CompiledQuery, Slot
+from foundation.errors import Refusal
 from foundation.tenants.models import Agent, Key, Membership
 
 SHOWN_CHARACTERS = 10
@@ -31,10 +33,14 @@ _key_by_digest = CompiledQuery(
         )
         .values_list(
             *("id", "tenant", "expires_at", "read_only", "trusted_writer", "user", "role", "member_role"),
-            *("agent", "agent__team", "agent__slug", "tenant__audit_head"),
+            *("user__signed_on_at", "agent", "agent__team", "agent__slug", "tenant__audit_head"),
         )
     )
 )
+
+
+class SignOnLapsed(Refusal):
+    status = 401
 
 
 def _digest(secret: str) -> str:
@@ -84,13 +90,14 @@ def revoke_key(actor: Actor, key: Key) -> None:
 def authenticate(secret: str) -> Actor | None:
     """Asks the database every time, so that a revocation holds at once in every process.
 
-    Raises `TooManyRequests` for a key that is over its rate.
+    Raises `TooManyRequests` for a key that is over its rate, and `SignOnLapsed`.
     """
     rows = _key_by_digest(digest=_digest(secret))
     if not rows:
         log_denial("unknown or revoked key")
         return None
-    key_id, tenant_id, expires_at, read_only, trusted, user_id, key_role, member_role, *of_agent = rows[0]
+    key_id, tenant_id, expires_at, read_only, trusted, user_id, key_role, member_role, *of_holder = rows[0]
+    signed_on_at, agent_id, team_id, slug, audit_head = of_holder
     if expires_at and expires_at <= timezone.now():
         log_denial("expired key", tenant=tenant_id, key=key_id)
         return None
@@ -99,9 +106,14 @@ def authenticate(secret: str) -> Actor | None:
         if not member_role:
             log_denial("the key's holder is no longer a member", tenant=tenant_id, key=key_id)
             return None
+        if signed_on_at and timezone.now() - signed_on_at > timedelta(days=settings.SIGN_ON_TOKEN_DAYS):
+            log_denial("the key's holder has not signed on lately", tenant=tenant_id, key=key_id)
+            raise SignOnLapsed(
+                "Sign in to the console again through single sign-on, and this token will work again: "
+                f"it lasts {settings.SIGN_ON_TOKEN_DAYS} days from each sign-on."
+            )
         role = min(Role(key_role), Role(member_role), key=WEAKEST_FIRST.index)
         return Actor(tenant_id, role, user_id, None, key_id, read_only, trusted)
-    agent_id, team_id, slug, audit_head = of_agent
     agent = Agent.from_db(
         DEFAULT_DB_ALIAS, ["id", "tenant_id", "team_id", "slug"], [agent_id, tenant_id, team_id, slug]
     )

@@ -37,6 +37,8 @@ class User(Record, AbstractBaseUser):
     )
     email = models.EmailField(_("email address"), blank=True)
     is_active = models.BooleanField(_("active"), default=True)
+    # When an identity provider last vouched for their roles. Null for those whose roles are set here.
+    signed_on_at = models.DateTimeField(null=True, editable=False)
 
     USERNAME_FIELD = "username"
     not_personal = ("username", "email", "password")

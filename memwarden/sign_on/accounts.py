@@ -5,6 +5,7 @@ import re
 import secrets
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from foundation.access.actors import SYSTEM, Actor, Role
@@ -32,6 +33,8 @@ def admit(claims: Claims, sign_on: SignOn) -> User:
         known = Identity.objects.filter(issuer=claims.issuer, sub=claims.sub).first()
         user = known.user if known else _create_account(claims) if roles else None
         if user:
+            user.signed_on_at = timezone.now()
+            user.save(update_fields=["signed_on_at"])
             held = Tenant.objects.filter(id__in=Membership.across_tenants.filter(user=user).values("tenant"))
             for tenant in sorted({*held, *roles}, key=lambda tenant: tenant.id):
                 with use_tenant(tenant.id):

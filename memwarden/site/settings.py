@@ -24,6 +24,7 @@ ROOT_URLCONF = "memwarden.site.urls"
 APPEND_SLASH = False  # The admin adds its own; REST paths have none.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
 KEY_REQUESTS_PER_SECOND = installation.whole_number("MEMWARDEN_KEY_REQUESTS_PER_SECOND", default=5000)
+SIGN_ON_TOKEN_DAYS = installation.whole_number("MEMWARDEN_OIDC_TOKEN_DAYS", default=7)
 METRICS_TOKEN = os.environ.get("MEMWARDEN_METRICS_TOKEN", "")
 
 _behind_tls = os.environ.get("MEMWARDEN_BEHIND_TLS") == "1"

@@ -147,7 +147,8 @@ def _people(actor: Actor) -> Iterator[Any]:
         for field in model._meta.concrete_fields:
             if field.related_model is User:
                 named |= Q(id__in=list(rows.order_by().values_list(field.attname, flat=True).distinct()))
-    return iter(User.objects.filter(named).values("id", "created_at", "username", "email", "is_active"))
+    exported = ("id", "created_at", "username", "email", "is_active", "signed_on_at")
+    return iter(User.objects.filter(named).values(*exported))
 
 
 def _rows(rows: QuerySet[Any], *annotations: str) -> Iterator[dict[str, Any]]:

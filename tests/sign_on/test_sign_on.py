@@ -4,6 +4,7 @@ from datetime import timedelta
 import httpx
 import pytest
 from django.contrib.auth import get_user
+from django.db.models import F
 from django.test import Client
 
 from foundation.access.actors import Actor
@@ -64,6 +65,28 @@ def test_roles_follow_the_groups_at_each_sign_in_even_the_last_admins_and_are_au
         *("member.groups_changed", "member.role_changed"),
         *("member.groups_changed", "key.revoked", "member.removed"),
     ]
+
+
+def test_a_token_works_only_for_a_week_after_each_sign_on(provider, acme):
+    def pass_days(days):
+        User.objects.update(signed_on_at=F("signed_on_at") - timedelta(days=days))
+
+    def ask():
+        return Client().get("/api/v1/status", headers={"Authorization": f"Bearer {token}"})
+
+    browser, _ = sign_on(provider, groups=["leads"])
+    _, token = issue_key(Actor.system(), Membership.objects.get(user=get_user(browser)))
+    pass_days(6)
+    assert ask().status_code == 200
+
+    pass_days(2)
+    refused = ask()
+    assert (refused.status_code, refused["WWW-Authenticate"]) == (401, "Bearer")
+    assert "Sign in to the console again" in refused.json()["detail"]
+    assert acme.admin.api.get("/status").status_code == 200
+
+    sign_on(provider, groups=["leads"])
+    assert ask().status_code == 200
 
 
 def test_a_name_or_address_never_opens_someone_elses_account(provider, acme, settings):
