@@ -29,10 +29,14 @@ def import_file(file: BinaryIO, tenant: str, agent: str, subject: str | None, dr
         from foundation.tenants.current import use_tenant
         from foundation.tenants.models import Agent
         from memwarden.workflows.importing.batches import store
-        from memwarden.workflows.importing.reading import MOST_BYTES, read_batches
+        from memwarden.workflows.importing.reading import MOST_BYTES, read_batches, read_file
         from memwarden.workflows.provisioning import ensure_agent, operating
 
-        batches, counts = read_batches(file.read(MOST_BYTES + 1), subject=subject), Counter[str]()
+        if file.seekable():
+            batches = read_file(file, subject=subject)
+        else:
+            batches = read_batches(file.read(MOST_BYTES + 1), subject=subject)
+        counts = Counter[str]()
         with ExitStack() as stack:
             if dry_run:  # Not even a new tenant or agent stays.
                 stack.enter_context(transaction.atomic())

@@ -1,4 +1,6 @@
+import io
 import json
+import tracemalloc
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -8,7 +10,8 @@ from foundation.errors import Invalid
 from foundation.spaces.models import Space
 from governance.feedback.models import Feedback
 from memory_core.threads.models import Message
-from memwarden.workflows.importing.reading import read_batches
+from memwarden.workflows.importing import json_cursor
+from memwarden.workflows.importing.reading import read_batches, read_file
 from memwarden.workflows.models import Import, WaitingBatch
 
 TURNS = [
@@ -24,7 +27,7 @@ def as_lines(*records):
 
 
 def read(text, **options):
-    return read_batches(text.encode(), **options)
+    return list(read_batches(text.encode(), **options))
 
 
 def upload(cast, text, do="import", subject=""):
@@ -107,6 +110,74 @@ def test_reviews_as_people_save_them_read_as_the_clean_file_does(text):
 def test_a_bad_file_is_refused_with_its_place_and_cause(text, message):
     with pytest.raises(Invalid, match=message):
         read(text)
+
+
+def many(count):
+    return [
+        {
+            "subject": f"s{n % 50}",
+            "role": "user",
+            "content": f'茶 "{n}" \N{TEACUP WITHOUT HANDLE}',
+            "n": n / 7,
+        }
+        for n in range(count)
+    ]
+
+
+SHAPES = {
+    "lines": lambda records: as_lines(*records),
+    "list": lambda records: json.dumps(records, indent=1),
+    "wrapped": lambda records: json.dumps({"count": 12345.5, "Results": records, "next": None}),
+    "table": lambda records: (
+        "subject\trole\tcontent\n"
+        + "".join(f"{each['subject']}\tuser\t{each['content']}\n" for each in records)
+    ),
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_file_reads_the_same_wherever_its_window_ends(shape, monkeypatch):
+    whole = read(text := SHAPES[shape](many(60)))
+    assert sum(batch.size for batch in whole) == 60
+    for window in (1, 7, 50, 333):
+        monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", window)
+        assert read(text) == whole
+
+
+def test_a_long_conversation_may_name_its_subject_last(monkeypatch):
+    monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", 64)
+    [batch] = read(json.dumps({"data": [1], "messages": TURNS * 9, "subject": "alice"}))
+    assert (batch.subject, batch.size) == ("alice", 27)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda text: text[:-2], "Line 361: This is not JSON"),
+        (lambda text: text.replace(b'"s40",', b'"s40"'), "Line 244: This is not JSON"),
+        (lambda text: text.replace(b"s40", b"s\xe9"), "Line 243 is not UTF-8"),
+    ],
+)
+def test_a_fault_far_into_a_file_is_refused_with_its_line(monkeypatch, spoil, message):
+    monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", 64)
+    with pytest.raises(Invalid, match=message):
+        read_batches(spoil(SHAPES["list"](many(60)).encode()))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_checking_a_file_four_times_as_long_takes_no_more_memory(shape, monkeypatch):
+    def peak(count):
+        file = io.BytesIO(SHAPES[shape](many(count)).encode())
+        tracemalloc.start()
+        try:
+            assert read_file(file).size == count
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", 4096)
+    small = peak(300)
+    assert peak(1200) < small + 500_000  # Holding the other 900 would take 2 MB.
 
 
 def test_an_upload_is_stored_by_jobs_and_a_second_adds_nothing(acme, run_jobs):

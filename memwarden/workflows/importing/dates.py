@@ -19,9 +19,11 @@ _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
 def day_comes_first(values: Iterable[Any]) -> bool | None:
     """How one file writes dates such as 01/02/2024, if its other dates show that."""
-    found = [match for value in values if (match := _DAY_AND_MONTH.match(str(value)))]
-    first = any(int(match[1]) > 12 or match[2] == "." for match in found)
-    second = any(int(match[3]) > 12 for match in found)
+    first = second = False
+    for value in values:
+        if match := _DAY_AND_MONTH.match(str(value)):
+            first |= int(match[1]) > 12 or match[2] == "."
+            second |= int(match[3]) > 12
     return None if first == second else first
 
 

@@ -1,21 +1,22 @@
 """Reads a whole import file into batches, or refuses it naming the place and the cause. Stores nothing."""
 
-from collections import Counter
+import io
+import sqlite3
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TextIO, TypeVar
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, ValidationError
 
 from foundation.errors import Invalid, TooLarge
-from foundation.files import decoded
+from foundation.files import text_of
 from memwarden.serving.chat_messages import ChatMessage
 from memwarden.workflows.importing.batches import Batch, PastMemory, PastReview, digest
 from memwarden.workflows.importing.dates import day_comes_first, iso_time
 from memwarden.workflows.importing.records import Record, read_records, refuse, respelled
+from memwarden.workflows.importing.spool import Spool
 
 MOST_BYTES = 200 * 2**20
-BATCH_SIZE = 500
 
 _ROLES = {"human": "user", "customer": "user", "ai": "assistant", "bot": "assistant", "function": "tool"}
 _VERDICTS = {"approve": "approved", "accepted": "approved", "edit": "edited", "reject": "rejected"}
@@ -31,18 +32,29 @@ class Home(NamedTuple):
     scene: str
 
 
-def read_batches(content: bytes, *, subject: str | None = None) -> list[Batch]:
-    """`subject` stands in for records that name none."""
-    if len(content) > MOST_BYTES:
+def read_batches(content: bytes, *, subject: str | None = None) -> Spool:
+    return read_file(io.BytesIO(content), subject=subject)
+
+
+def read_file(file: BinaryIO, *, subject: str | None = None) -> Spool:
+    """`subject` stands in for records that name none. The file is read twice, so it cannot be a pipe."""
+    if file.seek(0, io.SEEK_END) > MOST_BYTES:
         raise TooLarge(_("A file may have 200 MB at most. Split it."), field="file")
-    records = [flat for record in read_records(decoded(content)) for flat in _flattened(record)]
-    day_first = day_comes_first(fields["created_at"] for _place, fields in records if "created_at" in fields)
-    reader = _Reader(subject, day_first)
-    for record in records:
-        reader.add(record)
+    with text_of(file) as text:
+        times = (fields["created_at"] for _place, fields in _records(text) if "created_at" in fields)
+        reader = _Reader(subject, day_comes_first(times))
+        try:
+            for record in _records(text):
+                reader.add(record)
+        except sqlite3.OperationalError as error:
+            raise TooLarge(f"Cannot check the file in the temporary folder ({error}). Set TMPDIR.") from None
     if not reader.batches:
         raise Invalid(_("The file holds no messages, memories or reviews."), field="file")
     return reader.batches
+
+
+def _records(text: TextIO) -> Iterator[Record]:
+    return (flat for record in read_records(text) for flat in _flattened(record))
 
 
 def _flattened(record: Record) -> Iterator[Record]:
@@ -66,11 +78,8 @@ def _flattened(record: Record) -> Iterator[Record]:
 
 class _Reader:
     def __init__(self, subject: str | None, day_first: bool | None) -> None:
-        self.batches: list[Batch] = []
+        self.batches = Spool()
         self._subject, self._day_first = subject, day_first
-        self._open: dict[Home, Batch] = {}
-        self._repeats = Counter[tuple[Home, str]]()
-        self._said: dict[tuple[str | None, str, str, str], str] = {}
 
     def add(self, record: Record) -> None:
         place, fields = record.place, self._tidied(record)
@@ -78,10 +87,10 @@ class _Reader:
             self._add_message(place, fields)
         elif "memory" in fields:
             memory = _valid(PastMemory, place, fields | {"text": fields["memory"]})
-            self._batch(place, self._home(place, fields, needs_subject=True)).memories.append(memory)
+            self._keep(place, self._home(place, fields, needs_subject=True), "memories", memory)
         elif fields.keys() & {"draft", "final", "comment"}:
             review = _valid(PastReview, place, fields | {"verdict": _verdict(fields)})
-            self._batch(place, self._home(place, fields, needs_subject=False)).reviews.append(review)
+            self._keep(place, self._home(place, fields, needs_subject=False), "reviews", review)
         elif "actor" not in fields:
             raise refuse(place, _("Expected a conversation, a message with its role, a memory or a review."))
 
@@ -121,19 +130,16 @@ class _Reader:
         words = digest(message.model_dump(include={"role", "content", "tool_calls", "tool_call_id"}))
         if not message.id:
             # The same on every run, yet different for each "ok" of one thread.
-            self._repeats[home, words] += 1
-            message.id = (
-                f"imported-{digest([words, message.created_at, home.scene, self._repeats[home, words]])}"
-            )
-        if self._said.setdefault((*home[:3], message.id), words) != words:
+            repeat = self.batches.count(digest([*home, words]))
+            message.id = f"imported-{digest([words, message.created_at, home.scene, repeat])}"
+        if self.batches.first(digest([*home[:3], message.id]), words) != words:
             raise refuse(place, _("An earlier message of this thread has the same id and other content."))
-        self._batch(place, home).messages.append(message)
+        self._keep(place, home, "messages", message)
 
-    def _batch(self, place: str, home: Home) -> Batch:
-        if home not in self._open or self._open[home].size >= BATCH_SIZE:
-            self._open[home] = _valid(Batch, place, home._asdict() | {"place": place})
-            self.batches.append(self._open[home])
-        return self._open[home]
+    def _keep(self, place: str, home: Home, part: str, item: BaseModel) -> None:
+        self.batches.add(
+            home, part, item, begin=lambda: _valid(Batch, place, home._asdict() | {"place": place})
+        )
 
 
 def _verdict(fields: dict[str, Any]) -> str:

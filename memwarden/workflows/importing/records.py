@@ -1,16 +1,15 @@
 """A file's records, each with its place and with field names in one spelling. Pure."""
 
 import csv
-import io
-import json
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple, TextIO
 
 from django.utils.translation import gettext as _
 
 from foundation.errors import Invalid
-from foundation.text.json_strings import map_strings
+from memwarden.workflows.importing.json_cursor import JsonCursor, Unreadable
 
 SPELLINGS = {
     "subject": ("user_id", "user", "subject_id", "customer", "customer_id"),
@@ -26,7 +25,8 @@ _NAMES = {spelling: name for name, spellings in SPELLINGS.items() for spelling i
 _HEADERS = ({"actor", "draft"}, {"actor", "final"}, {"actor", "comment"}, {"role", "content"})
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_OPENING_CHARACTERS = 8192
+_LISTS = ("results", "data", "conversations", "memories")
 _STARTS_AS_JSON = re.compile(r"\s*(\{|\[\s*[\[{\]])")
 
 
@@ -39,9 +39,12 @@ def refuse(place: str, detail: str) -> Invalid:
     return Invalid(f"{place}: {detail}", field="file")
 
 
-def read_records(text: str) -> Iterator[Record]:
-    text = text.replace("\0", "")
-    return _from_json(text) if _STARTS_AS_JSON.match(text) else _from_csv(text)
+def read_records(file: TextIO) -> Iterator[Record]:
+    """From its start. Holds one record at a time."""
+    file.seek(0)
+    is_json = _STARTS_AS_JSON.match(file.read(_OPENING_CHARACTERS).replace("\0", ""))
+    file.seek(0)
+    return _from_json(JsonCursor(file)) if is_json else _from_csv(file)
 
 
 def respelled(fields: dict[str, Any]) -> dict[str, Any]:
@@ -52,6 +55,7 @@ def respelled(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+@lru_cache(maxsize=256)
 def _spelled(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
@@ -60,50 +64,64 @@ def _line(number: int) -> str:
     return _("Line %d") % number
 
 
-def _from_json(text: str) -> Iterator[Record]:
+def _from_json(cursor: JsonCursor) -> Iterator[Record]:
     """One document, or any number of them one after another, which covers JSON Lines."""
-    decoder, end, line = json.JSONDecoder(), 0, 1
-    while (start := _BETWEEN_VALUES.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        line += text.count("\n", end, start)
-        try:
-            value, end = decoder.raw_decode(text, start)
-            value = map_strings(value, _storable) if "\\u" in text[start:end] else value
-        except json.JSONDecodeError as error:
-            raise refuse(_line(error.lineno), _("This is not JSON (%s).") % error.msg) from None
-        except (RecursionError, ValueError):
-            raise refuse(_line(line), _("This is nested too deeply, or has too long a number.")) from None
-        yield from _unwrapped(_line(line), value)
-        line += text.count("\n", start, end)
+    try:
+        while mark := cursor.peek():
+            if cursor.takes(","):
+                continue
+            place = _line(cursor.line)
+            if mark == "[":
+                yield from _listed(place, cursor.items())
+            elif mark == "{" and cursor.is_at_long_value():
+                yield from _from_long_object(place, cursor)
+            else:
+                yield from _unwrapped(place, cursor.value())
+    except Unreadable as fault:
+        raise refuse(_line(fault.line), fault.detail) from None
 
 
-def _storable(text: str) -> str:
-    return text.replace("\0", "").encode(errors="replace").decode()
+def _from_long_object(place: str, cursor: JsonCursor) -> Iterator[Record]:
+    """A conversation is read whole, since its subject may come last; a wrapper's list is not."""
+    fields: dict[str, Any] = {}
+    is_wrapper = False
+    for key in cursor.keys():  # noqa: SIM118
+        may_wrap = _spelled(key) in _LISTS and not is_wrapper and "messages" not in respelled(fields)
+        if may_wrap and cursor.peek() == "[" and cursor.is_at_long_value():
+            is_wrapper = True
+            yield from _listed(place, cursor.items())
+        else:
+            fields[key] = cursor.value()
+    if not is_wrapper or respelled(fields).keys() & {"messages", *_LISTS}:
+        yield from _unwrapped(place, fields)
 
 
-def _unwrapped(place: str, value: Any) -> Iterator[Record]:
-    if isinstance(value, dict):
-        fields = respelled(value)
-        lists = [fields[key] for key in ("results", "data", "conversations", "memories") if key in fields]
-        if not lists or not isinstance(lists[0], list) or "messages" in fields:
-            yield Record(place, fields)
-            return
-        value = lists[0]
-    if not isinstance(value, list):
+def _unwrapped(place: str, value: Any) -> Iterable[Record]:
+    if not isinstance(value, dict):
         raise refuse(place, _("Expected an object or a list."))
-    for number, item in enumerate(value, 1):
+    fields = respelled(value)
+    lists = [fields[key] for key in _LISTS if key in fields]
+    if not lists or not isinstance(lists[0], list) or "messages" in fields:
+        return [Record(place, fields)]
+    return _listed(place, lists[0])
+
+
+def _listed(place: str, items: Iterable[Any]) -> Iterator[Record]:
+    for number, item in enumerate(items, 1):
         within = _("%(place)s, item %(number)d") % {"place": place, "number": number}
         if not isinstance(item, dict | list):
             raise refuse(within, _("Expected an object or a list."))
         yield Record(within, respelled(item) if isinstance(item, dict) else {"messages": item})
 
 
-def _from_csv(text: str) -> Iterator[Record]:
+def _from_csv(file: TextIO) -> Iterator[Record]:
     csv.field_size_limit(2**24)
     for separator in _SEPARATORS:
         # Spreadsheets write a title row's quotes as they please, so strictness starts at the header.
-        lines = io.StringIO(text, newline="")
+        file.seek(0)
+        lines = (line.replace("\0", "") for line in iter(file.readline, ""))
         for number in range(1, _MOST_TITLE_ROWS + 2):
-            cells = next(csv.reader([lines.readline()], delimiter=separator, skipinitialspace=True), [])
+            cells = next(csv.reader([next(lines, "")], delimiter=separator, skipinitialspace=True), [])
             names = [_NAMES.get(_spelled(cell), _spelled(cell)) for cell in cells]
             if any(needed <= set(names) for needed in _HEADERS):
                 return _rows(lines, separator, cells, number)
@@ -113,7 +131,7 @@ def _from_csv(text: str) -> Iterator[Record]:
     )
 
 
-def _rows(lines: io.StringIO, separator: str, header: list[str], header_line: int) -> Iterator[Record]:
+def _rows(lines: Iterator[str], separator: str, header: list[str], header_line: int) -> Iterator[Record]:
     if len(set(named := [_spelled(cell) for cell in header if _spelled(cell)])) < len(named):
         raise refuse(_line(header_line), _("Two columns have the same name."))
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)

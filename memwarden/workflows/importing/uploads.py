@@ -1,8 +1,8 @@
 """An uploaded import waits in the database, each batch in its subject's space, and is stored by jobs."""
 
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,20 +16,21 @@ from foundation.tenants.models import Agent
 from foundation.text.json_strings import map_strings
 from foundation.text.redaction import redact
 from memwarden.workflows.importing.batches import CONTENT, Batch, acting_as, store
+from memwarden.workflows.importing.spool import Spool
 from memwarden.workflows.models import Import, WaitingBatch
 
 BATCHES_PER_JOB = 20
 MOST_PROBLEMS = 50
 
 
-def try_import(actor: Actor, agent: Agent, batches: Sequence[Batch]) -> Counter[str]:
+def try_import(actor: Actor, agent: Agent, batches: Spool) -> Counter[str]:
     actor.require_write(ADMINS)
     return sum((store(agent, batch, dry_run=True) for batch in batches), Counter[str]())
 
 
-def start_import(actor: Actor, agent: Agent, batches: Sequence[Batch]) -> Import:
+def start_import(actor: Actor, agent: Agent, batches: Spool) -> Import:
     with change(actor, ADMINS):
-        started = Import.objects.create(agent=agent, size=sum(batch.size for batch in batches))
+        started = Import.objects.create(agent=agent, size=batches.size)
         waiting = (
             WaitingBatch(
                 space=ensure_space(agent, batch.scope(acting_as(agent)).subject),
@@ -39,7 +40,8 @@ def start_import(actor: Actor, agent: Agent, batches: Sequence[Batch]) -> Import
             )
             for batch in batches
         )
-        WaitingBatch.objects.bulk_create(waiting, batch_size=100)
+        while some := list(islice(waiting, BATCHES_PER_JOB)):
+            WaitingBatch.objects.bulk_create(some)
         enqueue("import", upload=started.id)
         audit(actor, "import.started", started, agent=agent, size=started.size)
     return started
