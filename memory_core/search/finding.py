@@ -18,11 +18,11 @@ from memory_core.search.analysis import vector_maker
 from memory_core.search.loaders import Shown, load_by_kind
 from memory_core.search.matching import Match
 from memory_core.search.pool import Filters, Pool
-from memory_core.search.query_vectors import embed_newest, start_embedding
+from memory_core.search.query_vectors import AwaitedVector, HeadStart, embed_newest, start_embedding
 from memory_core.search.question import read_question
 from memory_core.search.ranking import Ranked, order
 
-__all__ = ["Filters", "Hit", "Inquiry", "Ranked", "Shown", "load", "rank", "search"]
+__all__ = ["Filters", "HeadStart", "Hit", "Inquiry", "Ranked", "Shown", "load", "rank", "search"]
 
 _UNFILTERED = Filters()
 
@@ -36,11 +36,12 @@ def search(
     scope: Scope, query: str, *, limit: int = 10, filters: Filters = _UNFILTERED, explain: bool = False
 ) -> list[Hit]:
     """Best first, over all that the scope may read, in the scope's scene and under its agent's policy."""
+    head_start = HeadStart(scope, query)
     with configuration_as_of_now():
         forbidden = policy_in_force(scope.agent).document.conduct.forbidden_topics
         spaces = readable_spaces(scope)
     filters = replace(filters, scene=scope.scene, forbidden=forbidden)
-    ranked = rank(spaces, query, limit=limit, filters=filters, explain=explain)
+    ranked = Inquiry(spaces, query, filters.as_of, head_start).rank(filters, limit=limit, explain=explain)
     shown = load(ranked)
     return [Hit(item, shown[item.id]) for item in ranked if item.id in shown]
 
@@ -59,10 +60,16 @@ def load(items: Iterable[Ranked]) -> dict[UUID, Shown]:
 class Inquiry:
     """A query put to some spaces, whose rows must have been read for this request.
 
-    Embedding the query is the longest step, so it starts at once and runs beside what the caller does next.
+    The query is embedded beside what the caller does next.
     """
 
-    def __init__(self, spaces: Sequence[Space], query: str, as_of: datetime | None = None) -> None:
+    def __init__(
+        self,
+        spaces: Sequence[Space],
+        query: str,
+        as_of: datetime | None = None,
+        head_start: HeadStart | None = None,
+    ) -> None:
         maker, self._now = vector_maker(), timezone.now()
         copies = [cache.held(space, maker) for space in spaces if space.seq]
         for copy in copies:
@@ -70,8 +77,10 @@ class Inquiry:
         self._snapshots = [each for copy in copies if (each := copy.index.snapshot).size and query.strip()]
         speakers = frozenset[int]().union(*(each.speakers for each in self._snapshots))
         self._question = read_question(query, speakers, (as_of or self._now).date())
-        has_vectors = any(each.columns["has_vector"].any() for each in self._snapshots)
-        self._vector = start_embedding(self._question.text) if has_vectors else lambda: None
+        self._vector: AwaitedVector = lambda: None
+        if any(each.columns["has_vector"].any() for each in self._snapshots):
+            text = self._question.text
+            self._vector = head_start.settle(text, copies) if head_start else start_embedding(text)
 
     def match(self, filters: Filters) -> Match | None:
         """None where there is nothing to search."""

@@ -4,15 +4,21 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import TTLCache
 
+from foundation.spaces.scope import Scope
 from foundation.text.embedder import EmbedderSettings, EmbedderUnavailable, Vectors
 from memory_core.search.analysis import embed
 from memory_core.search.cache import Held
 from memory_core.search.loaders import load_by_kind
+from memory_core.search.question import text_to_embed
 from memory_core.search.space_index import KINDS
+
+AwaitedVector = Callable[[], Vectors | None]
+"""Waits for it. None if the embedder is unavailable or cannot read the text; keywords then do the work."""
 
 _PATIENCE_SECONDS = 2.0
 _NEWEST = 32
@@ -25,19 +31,35 @@ _resting: TTLCache[EmbedderSettings, bool] = TTLCache(maxsize=4, ttl=5)
 _lock = threading.Lock()
 # Threads are made on demand, one for each search under way.
 _threads = ThreadPoolExecutor(256, thread_name_prefix="query-vector")
+_last_searched: WeakValueDictionary[int, Held] = WeakValueDictionary()
 
 
-def start_embedding(query: str) -> Callable[[], Vectors | None]:
-    """Gives a function that waits for the vector."""
-    started = threading.Event()
-    vector = _threads.submit(_vector_of, query, started)
-    started.wait()  # Or it would wait for the interpreter's lock until the caller's own work was done.
-    return vector.result
+class HeadStart:
+    """Embedding is a search's longest step, so it begins before anything is read, on a thread of its own.
+
+    What to embed depends on who speaks in the subject's spaces. The guess is: the same people as last time.
+    """
+
+    def __init__(self, scope: Scope, query: str) -> None:
+        self._scope_hash = hash((scope.agent.id, scope.subject))
+        self._begun: dict[str, AwaitedVector] = {}
+        last = _last_searched.get(self._scope_hash)
+        # No policy has screened the query yet, so it must not go to an endpoint.
+        if last and not EmbedderSettings.from_environment().base_url:
+            text = text_to_embed(query, last.index.snapshot.speakers)
+            self._begun[text] = start_embedding(text)
+
+    def settle(self, text: str, copies: Sequence[Held]) -> AwaitedVector:
+        """Starts again if the guess was wrong."""
+        _last_searched[self._scope_hash] = max(copies, key=lambda copy: len(copy.index.snapshot.speakers))
+        return self._begun.get(text) or start_embedding(text)
 
 
-def _vector_of(text: str, started: threading.Event) -> Vectors | None:
-    """None if the embedder is unavailable or cannot read it; keywords then do the work."""
-    started.set()
+def start_embedding(text: str) -> AwaitedVector:
+    return _threads.submit(_vector_of, text).result
+
+
+def _vector_of(text: str) -> Vectors | None:
     vectors = _embedded([text])
     return vectors[0] if vectors is not None and vectors.any() else None
 

@@ -58,11 +58,8 @@ class Question:
 
 
 def read_question(query: str, speakers: Collection[int], today: date) -> Question:
-    if len(query) > 2 * _END_CHARACTERS:
-        query = f"{query[:_END_CHARACTERS]} {query[-_END_CHARACTERS:]}"
-    text, names = _in_first_person(query, speakers) if speakers else (query, [])
-    if not terms(text):
-        text = query
+    query = _ends(query)
+    text, names = _in_first_person(query, speakers)
     lowered = query.lower()
     wants_assistant = bool(_WANTS_ASSISTANT.search(lowered))
     wants_advice = not (wants_assistant or names) and bool(_WANTS_ADVICE.search(lowered))
@@ -91,7 +88,20 @@ def read_question(query: str, speakers: Collection[int], today: date) -> Questio
     )
 
 
+def text_to_embed(query: str, speakers: Collection[int]) -> str:
+    """The question's `text` alone."""
+    return _in_first_person(_ends(query), speakers)[0]
+
+
+def _ends(query: str) -> str:
+    if len(query) <= 2 * _END_CHARACTERS:
+        return query
+    return f"{query[:_END_CHARACTERS]} {query[-_END_CHARACTERS:]}"
+
+
 def _in_first_person(query: str, speakers: Collection[int]) -> tuple[str, list[str]]:
+    if not speakers:
+        return query, []
     names = []
     uses_capitals = not query.islower()
 
@@ -108,4 +118,4 @@ def _in_first_person(query: str, speakers: Collection[int]) -> tuple[str, list[s
         if name := next((name for name in (two + third, two) if hash_speaker(name) in speakers), None):
             names.append(name)
             text = text.replace(name, "我")
-    return text, names
+    return text if terms(text) else query, names

@@ -14,7 +14,7 @@ from governance.rules.serving import ServedRule, rules_for
 from governance.runs.models import Run
 from memory_core.gate.screening import screen
 from memory_core.profiles.serving import profiles_for
-from memory_core.search.finding import Inquiry
+from memory_core.search.finding import HeadStart, Inquiry
 from memory_core.threads.posting import find_thread
 from memwarden.serving import framing
 from memwarden.serving.budgeting import Allocation
@@ -43,6 +43,7 @@ def assemble_context(
     caller_versions: Mapping[str, str] | None = None,
 ) -> Context:
     actor.require(WRITERS | SYSTEM)
+    head_start = HeadStart(scope, query)
     with configuration_as_of_now():
         spaces = readable_spaces(scope)
         own = next((each for each in spaces if each.agent_id == scope.agent.id and not each.is_library), None)
@@ -51,7 +52,7 @@ def assemble_context(
         unit = run_id if scope.is_own_account else space.id
         policy = policy_for(scope.agent, unit)
         query = screen(query, "user", policy.document.privacy).text
-        inquiry = Inquiry(spaces, query)
+        inquiry = Inquiry(spaces, query, head_start=head_start)
         persona, rules = persona_for(scope.agent, unit), rules_for(scope, space.id, unit)
         profiles = profiles_for(scope, spaces)
     settings, budgets = policy.document, policy.document.budgets
