@@ -1,13 +1,14 @@
 """False stops and detection of the rollout test, by simulation: python -m benchmarks.rollouts"""
 
 import argparse
+from collections.abc import Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
 import numpy as np
 
 from governance.rollouts.assignment import Arm, arm
-from governance.rollouts.comparison import Metric, Verdict, compare, gravest
+from governance.rollouts.comparison import GROWTH_WITHOUT_CONTROL, Metric, Verdict, compare, gravest
 from governance.rollouts.rates import Observation
 
 BEFORE = 500  # Verdicts given before the rollout starts.
@@ -72,16 +73,30 @@ def simulate(scenario: Scenario, seed: int) -> dict[Metric, list[Observation]]:
 def verdict_of(scenario: Scenario, seed: int) -> Verdict:
     """The test keeps its peak, so this is "worse" if a look after any single verdict would have been."""
     metrics = simulate(scenario, seed).items()
-    return gravest([compare(metric, seen[BEFORE:], seen[:BEFORE]) for metric, seen in metrics])
+    looks = (
+        list(looks_without_control(scenario.verdicts)) if scenario.percents == (100,) else [scenario.verdicts]
+    )
+    return gravest(
+        [
+            compare(metric, seen[BEFORE : BEFORE + count], seen[:BEFORE])
+            for metric, seen in metrics
+            for count in looks
+        ]
+    )
+
+
+def looks_without_control(verdicts: int) -> Iterator[int]:
+    """The most often that the watch looks. A suspicion keeps no peak, so each look is a chance to alert."""
+    count = 0
+    while (count := int(count * (1 + GROWTH_WITHOUT_CONTROL)) + 1) <= verdicts:
+        yield count
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=400)
     trials = parser.parse_args().trials
-    print(
-        "| Units | Percent | Verdicts | Edit rate, served | Stopped | Alert at the end |\n" + "|---" * 6 + "|"
-    )
+    print("| Units | Percent | Verdicts | Edit rate, served | Stopped | Alerted |\n" + "|---" * 6 + "|")
     for scenario in SCENARIOS:
         verdicts = [verdict_of(scenario, seed) for seed in range(trials)]
         cells = [

@@ -87,12 +87,15 @@ class Space(TenantRecord):
         return int(self.seq) - count + 1
 
 
+def spaces_being_erased() -> models.QuerySet[Space]:
+    return Space.across_tenants.filter(erased_at__isnull=False, purged_at=None)
+
+
 class SpaceManager(TenantManager[Row]):
     """Hides what an erasure has ordered gone but not yet reached."""
 
     def get_queryset(self) -> models.QuerySet[Row]:
-        being_erased = Space.across_tenants.filter(erased_at__isnull=False, purged_at=None)
-        return super().get_queryset().exclude(space__in=being_erased)
+        return super().get_queryset().exclude(space__in=spaces_being_erased())
 
 
 def space_key(*, null: bool = False, db_index: bool = True) -> "models.ForeignKey[Space, Space]":

@@ -26,7 +26,7 @@ class Evaluation:
 
 
 def reach(version: AuthoredVersion) -> Q:
-    return Q(agent__in=list(version.head.agents().values_list("id", flat=True)))
+    return Q(agent__any=list(version.head.agents().values_list("id", flat=True)))
 
 
 def evaluate(version: AuthoredVersion) -> Evaluation:

@@ -14,12 +14,12 @@ from governance.drift.alerts import RUNS_SHOWN, raise_alert
 from governance.drift.models import Alert
 from governance.drift.style import Finding
 from governance.rollouts.assignment import Arm
-from governance.rollouts.comparison import Comparison, Verdict
+from governance.rollouts.comparison import GROWTH_IN_A_SPLIT, GROWTH_WITHOUT_CONTROL, Comparison, Verdict
 from governance.rollouts.effect import (
     COMPARISONS,
     measure,
     newest_observation,
-    observation_count,
+    observation_counts,
     runs_before,
     runs_in,
     version_of,
@@ -31,8 +31,6 @@ from governance.runs.models import Run
 
 # With no control, a change this long after the rollout is no longer laid at its door.
 WATCHED_WITHOUT_CONTROL = timedelta(days=30)
-# The share of new observations that is worth another look. Only a split can prove harm.
-_GROWTH_IN_A_SPLIT, _GROWTH_WITHOUT_CONTROL = 0.01, 0.1
 
 
 def watched_rollouts() -> QuerySet[Rollout]:
@@ -42,29 +40,32 @@ def watched_rollouts() -> QuerySet[Rollout]:
 
 def rollouts_with_news() -> Iterator[Rollout]:
     """Asks each nothing until the tenant has a new verdict or outcome."""
-    if newest := newest_observation():
-        for rollout in watched_rollouts().exclude(newest_seen=newest):
-            if _has_news(rollout):
+    newest = newest_observation()
+    if newest and (asked := list(watched_rollouts().exclude(newest_seen=newest).prefetch_related("phases"))):
+        for rollout, count in zip(asked, observation_counts(asked), strict=True):
+            if _has_news(rollout, count):
                 yield rollout
-            Rollout.objects.filter(id=rollout.id).update(newest_seen=newest)
+        with change(Actor.system(), SYSTEM):
+            Rollout.objects.filter(id__any=[each.id for each in asked]).update(newest_seen=newest)
 
 
-def _has_news(rollout: Rollout) -> bool:
+def _has_news(rollout: Rollout, count: int) -> bool:
     """The test keeps its peak, so a look that waits for more is late but misses nothing."""
-    growth = _GROWTH_IN_A_SPLIT if rollout.percent < 100 else _GROWTH_WITHOUT_CONTROL
-    return abs(observation_count(rollout) - rollout.observed) > rollout.observed * growth
+    growth = GROWTH_IN_A_SPLIT if rollout.percent < 100 else GROWTH_WITHOUT_CONTROL
+    return abs(count - rollout.observed) > rollout.observed * growth
 
 
 def look_at(rollout: Rollout) -> None:
     """Stops what is proven worse, where its owner allows that. Alerts once on a suspicion, once on proof."""
-    count, effect, actor = observation_count(rollout), measure(rollout), Actor.system()
+    effect, actor = measure(rollout), Actor.system()
+    still_open = Rollout.objects.filter(id=rollout.id, ended_at=None)
+    comparisons = COMPARISONS.dump_python(effect.comparisons, mode="json")
+    found = {"looked_at": effect.as_of, "observed": effect.observed, "comparisons": comparisons}
+    if effect.verdict not in (Verdict.WORSE, Verdict.SUSPECT):
+        still_open.update(**found)
+        return
     with change(actor, SYSTEM):
-        still_open = Rollout.objects.filter(id=rollout.id, ended_at=None).update(
-            looked_at=effect.as_of,
-            observed=count,
-            comparisons=COMPARISONS.dump_python(effect.comparisons, mode="json"),
-        )
-        if still_open and effect.verdict in (Verdict.WORSE, Verdict.SUSPECT):
+        if still_open.update(**found):
             _report(actor, rollout, [each for each in effect.comparisons if each.verdict is effect.verdict])
 
 

@@ -11,6 +11,8 @@ from governance.rollouts.rates import FEWEST_UNITS, Observation, Rate, rate_of, 
 from governance.rollouts.sequential import p_value
 
 FALSE_STOP_RATE = 0.05
+# The share of new observations that is worth another look. Only a split can prove harm.
+GROWTH_IN_A_SPLIT, GROWTH_WITHOUT_CONTROL = 0.01, 0.1
 # An arm smaller than this can hide a real harm from the test for good, so people are told of what it shows.
 _AMPLE_UNITS = 30
 _Z_99 = 2.576

@@ -51,7 +51,7 @@ class Reach:
             Level.SUBJECT: "space",
             Level.AGENT: "agent",
             Level.TEAM: "agent__team",
-            Level.TENANT: "tenant",
+            Level.TENANT: "agent__tenant",
         }[self.level]
         within = Q(**{through + column: self.target_id})
         return within & Q(**{f"{through}scene": self.scene}) if self.scene else within

@@ -6,6 +6,7 @@ from governance.drift.models import Alert
 from governance.drift.regressions import rollouts_with_news
 from governance.personas.setup import ensure_persona
 from governance.policies.setup import ensure_policy
+from governance.rollouts.effect import measure, observation_counts
 from governance.rollouts.models import Rollout
 from governance.rules.decisions import approve_rule
 from governance.rules.proposals import propose_rule
@@ -123,3 +124,26 @@ def test_rollouts_cost_no_query_each_while_nothing_is_reported(acme, watch, djan
         assert list(rollouts_with_news()) == []
     turn(acme, "Another post.")
     assert list(rollouts_with_news()) == [Rollout.objects.get()]
+
+
+def test_rollouts_counted_together_get_the_counts_that_each_one_reads(acme, monkeypatch):
+    monkeypatch.setattr("governance.rollouts.reports.MOST_PER_PHASE", 3)
+    # A scene of its own, so that no query compiled under the usual limit is used.
+    admin, scene = acme.admin.actor, "counted"
+    for text, percent in [("Write in rhyme.", 50), ("Be formal.", 100), ("Mention the weather.", 100)]:
+        rule = propose_rule(acme.reviewer.actor, acme.bot.agent, text, scene=scene)
+        approve_rule(admin, rule, rule.latest, reason="Worth a try.", percent=percent)
+        turn(acme, "A post.", scene=scene, verdict="approved")
+        turn(acme, "A post.", scene=scene)
+        turn(acme, "Another scene's post.")
+    rollouts = list(Rollout.objects.order_by("created_at"))
+    assert observation_counts(rollouts) == [measure(each).observed for each in rollouts] == [6, 5, 3]
+
+
+def test_a_verdict_stops_counting_once_its_subjects_erasure_is_ordered(acme):
+    rolled_out_rule(acme, 50)
+    run_id = turn(acme, "A post.")
+    acme.bot.api.post("/feedback", actor="sam", actor_role="end_user", verdict="rejected", run_id=run_id)
+    assert measure(Rollout.objects.get()).observed == 2
+    acme.admin.api.post("/subjects/erase", subject="sam")
+    assert measure(Rollout.objects.get()).observed == 1
