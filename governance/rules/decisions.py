@@ -153,7 +153,8 @@ def reset_rules(actor: Actor, space: Space) -> int:
         for rule in rules:
             Evidence.objects.filter(rule=rule).delete()
             close(actor, rule, _("The subject asked for a reset."))
-        Rule.objects.filter(id__in=[rule.id for rule in rules]).update(returns_at=1)
+            rule.returns_at = 1
+            rule.save(update_fields=["returns_at"])
     return len(rules)
 
 
@@ -174,7 +175,7 @@ def bring_back(actor: Actor, rule: Rule, reason: str, attention: str = "") -> No
     rescore(rule)
     _record(actor, rule, Decision.REOPENED, reason)
     rule.reopen()
-    rule.replacements.update(replaces=None)  # It stands beside them now, and may conflict.
+    rule.unlink("replaces")  # It stands beside them now, and may conflict.
     _conclude(actor, rule, "reopened", attention=attention)
 
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django_fsm import FSMField, transition
 
-from foundation.spaces.models import Space, SpaceRecord, space_key
+from foundation.spaces.models import Space, SpaceRecord, space_key, spaces_being_erased
 from foundation.spaces.personal import PersonalJSON, PersonalText
 from foundation.tenants.current import TenantManager
 from foundation.tenants.history import history
@@ -137,6 +137,17 @@ class Rule(TenantRecord, Head):
     def __str__(self) -> str:
         return str(self.current)
 
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        self.unlink("replaces")
+        self.unlink("successor")
+        return super().delete(*args, **kwargs)
+
+    def unlink(self, field: str) -> None:
+        """Clears `field` of the rules that point here. One by one, since a bulk write leaves no history."""
+        for other in Rule.objects.filter(**{field: self}):
+            setattr(other, field, None)
+            other.save(update_fields=[field])
+
     @property
     def tally(self) -> Tally:
         return Tally(self.support, self.oppose, self.drafts, self.people)
@@ -231,7 +242,7 @@ class Evidence(SpaceRecord):
 
 def readable_rules() -> models.QuerySet[Rule]:
     """Without those worded from a subject whose erasure is under way."""
-    return Rule.objects.filter(current__in=RuleVersion.objects.all())
+    return Rule.objects.filter(current__isnull=False).exclude(current__space__in=spaces_being_erased())
 
 
 def described_rules() -> models.QuerySet[Rule]:

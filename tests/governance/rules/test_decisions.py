@@ -187,6 +187,33 @@ def test_a_replacement_takes_over_only_as_it_is_rolled_out(acme, ready):
     assert step(acme.reviewer, ready, "approve", percent=100).status_code == 409
 
 
+def test_a_rules_history_ends_with_its_links_and_threshold_as_they_are(acme):
+    def pair(text, other):
+        old = live_rule(acme, text)
+        new = done(acme.reviewer.api.post("/rules", agent="bot", text=other, replaces=old["id"]))
+        return old, new
+
+    def recorded_and_true(rule):
+        fields = ("replaces", "successor", "returns_at")
+        recorded = Rule.history.filter(id=rule["id"]).values_list(*fields).latest("history_id")
+        assert recorded == Rule.objects.values_list(*fields).get(id=rule["id"])
+        return recorded
+
+    acme.bot.api.say("bob", "Hello")
+    old, new = pair("Be formal", "Be very formal indeed")
+    done(step(acme.admin, old, "retire", reason="Dated"))
+    done(step(acme.admin, old, "reopen"))
+    assert recorded_and_true(new) == (None, None, None)
+
+    own = live_rule(acme, "Write in French", subject="bob")
+    done(acme.bot.api.post("/rules/reset", subject="bob"))
+    assert recorded_and_true(own) == (None, None, 1)
+
+    gone, heir = pair("Write short replies", "Write in bullet points")
+    Rule.objects.get(id=gone["id"]).delete()
+    assert recorded_and_true(heir) == (None, None, None)
+
+
 def test_a_person_reopens_a_rejected_rule_and_cannot_propose_it_anew(acme, ready):
     done(step(acme.reviewer, ready, "reject", reason="Not yet"))
     assert acme.reviewer.api.post("/rules", agent="bot", text="Please use metric units.").status_code == 409
