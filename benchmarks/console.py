@@ -1,4 +1,4 @@
-"""Times every page of the console on the demo, and again with 100,000 runs and 1,000,000 messages.
+"""Times every page of the console on the demo, and again in a tenant grown to 100,000 runs.
 
 python -m benchmarks.console
 """
@@ -12,7 +12,6 @@ from benchmarks.server import running_server
 from benchmarks.timing import milliseconds
 from memwarden.site.environment import set_up_django
 
-SUBJECTS, MESSAGES, RUNS = 2000, 1_000_000, 100_000
 REPEATS = 5
 TARGET = 2
 # What a person types, which no link leads to.
@@ -30,54 +29,9 @@ TYPED = [
     "/admin/runs/?only=empty",
     "/admin/runs/?only=judged",
     "/admin/spaces/space/?q=alice",
+    "/admin/memories/memory/?q=zebra",
+    "/admin/feedback/feedback/?q=zebra",
 ]
-
-# `n` counts the copies, and `age` spreads them over 90 days. Each copies a row `one` of the demo.
-COPY = """
-    WITH demo AS (SELECT *, row_number() OVER (ORDER BY id) - 1 AS place, count(*) OVER () AS many
-        FROM {table} WHERE {model})
-    INSERT INTO {table} ({columns}) SELECT {values} FROM generate_series(1, {count}) AS n
-        JOIN demo one ON one.place = n % (SELECT max(many) FROM demo),
-        LATERAL (SELECT interval '-90 days' * (1 - n::float / {count}) - interval '1 hour' AS age) AS aged
-        ORDER BY n
-"""
-SPACE = f"md5('space' || n % {SUBJECTS})::uuid"
-THREAD = f"md5('thread' || n % {SUBJECTS})::uuid"
-ALICES = "space_id IN (SELECT id FROM spaces_space WHERE subject = 'alice')"
-GROWTH = [
-    ("spaces_space", "subject = 'alice'", SUBJECTS, {"id": SPACE, "subject": "'copy-' || n"}),
-    ("threads_thread", ALICES, SUBJECTS, {"id": THREAD, "space_id": SPACE}),
-    (
-        "threads_message",
-        "external_id = ''",
-        MESSAGES,
-        {"space_id": SPACE, "thread_id": THREAD, "seq": "n", "position": f"n / {SUBJECTS}"},
-    ),
-    (
-        "runs_run",
-        "agent_id = (SELECT id FROM tenants_agent WHERE slug = 'luna')",
-        RUNS,
-        {"space_id": SPACE, "thread_id": THREAD},
-    ),
-]
-
-
-def grow():
-    from django.db import connection
-
-    with connection.cursor() as cursor:
-        cursor.execute("SET session_replication_role = replica")  # Checking each copy takes most of the time.
-        for table, model, count, changes in GROWTH:
-            columns = [
-                column.name for column in connection.introspection.get_table_description(cursor, table)
-            ]
-            changed = {"id": "uuidv7(age)", "created_at": "now() + age"} | changes
-            values = ", ".join(changed.get(name, f'one."{name}"') for name in columns)
-            names = ", ".join(f'"{name}"' for name in columns)
-            cursor.execute(COPY.format(table=table, model=model, count=count, columns=names, values=values))
-        cursor.execute("RESET session_replication_role")
-        cursor.execute("VACUUM ANALYZE")
-        cursor.execute("CHECKPOINT")
 
 
 def admins_browser():
@@ -133,6 +87,8 @@ if __name__ == "__main__":
         os.environ.pop("MEMWARDEN_DATABASE_URL", None)
         os.environ["MEMWARDEN_DATA"] = str(server.data)
         set_up_django()
+        from benchmarks.console_rows import grow
+
         browser = admins_browser()
         pages = pages_of(browser)
         small = costs(browser, pages)

@@ -130,7 +130,21 @@ class Generation(SpaceRecord):
         verbose_name = _("generation")
         verbose_name_plural = _("generations")
         indexes = [
-            models.Index(fields=["tenant", "created_at"]),
+            models.Index(
+                fields=["tenant", "created_at"],
+                include=["agent", "stage", "model", "input_tokens", "output_tokens"],
+                name="generation_spend",
+            ),
+            models.Index(
+                fields=["agent", "team", "stage", "content_hash"],
+                condition=Q(status="succeeded", trial=False, rebuild_ordered_at=None),
+                name="generation_in_service",
+            ),
+            models.Index(
+                fields=["tenant", "rebuild_ordered_at", "stage"],
+                condition=Q(rebuild_ordered_at__isnull=False),
+                name="generation_replaced",
+            ),
             models.Index(fields=["retry_at"], condition=Q(retry_at__isnull=False), name="generation_pause"),
         ]
 

@@ -12,13 +12,20 @@ from prompts_registry.stages import Stage, stage_named
 
 def outdated_generations(stage: Stage[Any, Any]) -> QuerySet[Generation]:
     """Those that succeeded under another text than today's, and that no rebuild has replaced."""
-    current = Q(pk=None)
-    for agent in Agent.objects.all():
-        current |= Q(agent=agent, content_hash=resolve(stage, agent).content_hash)
-    for team in Team.objects.all():
-        current |= Q(team=team, content_hash=resolve(stage, team).content_hash)
-    made = Generation.objects.filter(stage=stage.name, status=Generation.Status.SUCCEEDED, trial=False)
-    return made.filter(rebuild_ordered_at=None).exclude(current)
+    owners: list[tuple[Agent | Team, Q]] = [(each, Q(agent=each, team=None)) for each in Agent.objects.all()]
+    owners += [(each, Q(agent=None, team=each)) for each in Team.objects.all()]
+    earlier = Q(pk__in=[])
+    for owner, its_own in owners:
+        today = resolve(stage, owner).content_hash
+        # Two ranges, which an index can find without reading what is up to date.
+        for side in (Q(content_hash__lt=today), Q(content_hash__gt=today)):
+            earlier |= its_own & side & Q(stage=stage.name)
+    made = Generation.objects.filter(status=Generation.Status.SUCCEEDED, trial=False)
+    return made.filter(earlier, rebuild_ordered_at=None)
+
+
+def has_outdated(stage: Stage[Any, Any]) -> bool:
+    return outdated_generations(stage).filter(space__isnull=False, space__erased_at=None).exists()
 
 
 def is_outdated(generation: Generation) -> bool:

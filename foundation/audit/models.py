@@ -29,6 +29,7 @@ class AuditEntry(TenantRecord):
         verbose_name = _("audit entry")
         verbose_name_plural = _("audit log")
         constraints = [models.UniqueConstraint(fields=["tenant", "number"], name="one_entry_per_number")]
+        indexes = [models.Index(fields=["tenant", "target_kind"], name="entries_of_a_kind")]
         triggers = [pgtrigger.Protect(name="append_only", operation=pgtrigger.Update | pgtrigger.Delete)]
 
     def __str__(self) -> str:

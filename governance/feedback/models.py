@@ -27,6 +27,8 @@ class Feedback(SpaceRecord):
         Agent, models.PROTECT, related_name="+", db_index=False, verbose_name=_("agent")
     )
     run = models.ForeignKey(Run, models.SET_NULL, null=True, db_constraint=False, related_name="feedback")
+    # Whether that run recalled anything. Kept here so that rates need not read the runs.
+    had_recall = models.BooleanField(null=True)
     scene = models.CharField(_("scene"), max_length=64, blank=True)
     actor = PersonalText(_("person"))
     actor_role = models.CharField(_("role"), max_length=16, choices=ActorRole)
@@ -58,6 +60,7 @@ class Feedback(SpaceRecord):
                 condition=Q(is_read_by_model=False, verdict="edited"),
                 name="edits_to_word",
             ),
+            models.Index(fields=["tenant", "created_at"], name="feedback_by_time"),
             models.Index(fields=["tenant", "id"], name="newest_feedback"),
             models.Index(fields=["draft_key"], name="feedback_on_a_draft"),
             models.Index(fields=["person_key"], name="feedback_by_a_person"),

@@ -53,6 +53,7 @@ def record_feedback(
             space=_space_for(about, subject, person, role),
             agent=about.agent,
             run=run,
+            had_recall=run.has_recall if run else None,
             scene=scene or about.scene,
             actor=person,
             actor_role=ActorRole(role),

@@ -1,5 +1,6 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from foundation.encryption.fields import SealedBytes
@@ -54,6 +55,10 @@ class Run(SpaceRecord):
     def __str__(self) -> str:
         return f"{self.created_at:%Y-%m-%d %H:%M:%S}"
 
+    @property
+    def has_recall(self) -> bool:
+        return any(self.slot_tokens.get(slot) for slot in ("memories", "documents"))
+
 
 class Outcome(SpaceRecord):
     """What came of a run, as the agent reported it."""
@@ -84,4 +89,6 @@ class Outcome(SpaceRecord):
         indexes = [
             models.Index(fields=["space", "is_episode", "created_at"]),
             models.Index(fields=["tenant", "id"], name="newest_outcomes"),
+            models.Index(fields=["run"], condition=Q(status="failed"), name="failed_outcomes"),
+            models.Index(fields=["run"], condition=Q(violations__gt=[]), name="violating_outcomes"),
         ]

@@ -65,6 +65,7 @@ def test_an_admin_edits_and_binds_prompts_and_sees_which_is_in_force_and_why(acm
     resolved = ok(acme.admin.api.get("/prompts/resolve", agent="bot", stage="l3"))
     assert (resolved["source"], resolved["version"]) == ("agent", 2)
 
+    page.get_by_role("link", name="See what a rebuild takes").click()
     page.get_by_role("button", name="Rebuild from scratch").click()
     expect(page.get_by_text("Subjects done: 0 of 1")).to_be_visible()
     run_jobs()
@@ -72,6 +73,7 @@ def test_an_admin_edits_and_binds_prompts_and_sees_which_is_in_force_and_why(acm
     expect(page.get_by_text("Subjects done: 1 of 1")).to_be_visible()
     assert "chess" not in profile(acme.bot)["text"]
 
+    open_prompts(page)
     cell(page, "bot").get_by_role("link", name="Agent").click()
     expect(page.locator("#l3 dd")).to_have_text(
         ["Dietitian v2 In force", "Team style v1 Overridden", "House style v1 Overridden", "Overridden"]

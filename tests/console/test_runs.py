@@ -27,12 +27,52 @@ def test_runs_are_found_by_subject_thread_or_words(acme, found_by):
 
 
 def test_a_search_by_words_goes_on_to_earlier_runs_when_asked(acme, monkeypatch):
-    monkeypatch.setattr("memwarden.console.runs.finding.SEARCHED_AT_ONCE", 2)
+    monkeypatch.setattr("memwarden.console.shell.stretch.SEARCHED_FIRST", 2)
     early, _, late = (turn(acme, "alice", query) for query in ("A latte?", "Tea?", "Which latte?"))
     first = acme.auditor.browser.get("/admin/runs/", {"q": "latte"}).text
     assert (late in first, early in first, "?q=latte&amp;skip=2" in first) == (True, False, True)
     rest = acme.auditor.browser.get("/admin/runs/", {"q": "latte", "skip": 2}).text
-    assert (late in rest, early in rest, "Search earlier runs" in rest) == (False, True, False)
+    assert (late in rest, early in rest, "Search earlier" in rest) == (False, True, False)
+
+
+def test_the_run_to_compare_with_is_searched_for_a_stretch_at_a_time(acme, monkeypatch):
+    monkeypatch.setattr("memwarden.console.shell.stretch.SEARCHED_FIRST", 2)
+    early, _, late, run = (turn(acme, "alice", query) for query in ("A latte?", "Tea?", "Which latte?", "Hi"))
+
+    def offered(**query):
+        page = acme.auditor.browser.get(f"/admin/runs/{run}/why/", {"q": "latte"} | query)
+        return [str(choice.id) for choice in page.context["choices"]], "Search earlier" in page.text
+
+    assert (offered(), offered(skip=2)) == (([late], True), ([early], False))
+
+
+def test_feedback_is_searched_a_stretch_at_a_time_and_a_filter_starts_afresh(acme, monkeypatch):
+    monkeypatch.setattr("memwarden.console.shell.stretch.SEARCHED_FIRST", 2)
+    for comment in ("An early latte", "Tea", "A late latte"):
+        acme.bot.api.post(
+            "/feedback", actor="ann", actor_role="reviewer", verdict="rejected", comment=comment
+        )
+    first, rest = (
+        acme.auditor.browser.get(f"/admin/feedback/feedback/?q=latte{more}").text for more in ("", "&skip=2")
+    )
+    assert ("A late latte" in first, "An early latte" in first, "skip=2" in first) == (True, False, True)
+    assert ("A late latte" in rest, "An early latte" in rest) == (False, True)
+    assert "?q=latte&amp;verdict__exact=edited" in rest
+
+
+def test_feedback_is_told_apart_by_whether_its_run_recalled_anything(acme):
+    unaided = turn(acme, "alice", "Which latte?")
+    acme.bot.api.say("alice", "I always drink an oat latte.")
+    for comment, run_id in [
+        ("Aided", turn(acme, "alice", "Which latte?")),
+        ("Bare", unaided),
+        ("Loose", None),
+    ]:
+        verdict = {"actor": "ann", "actor_role": "reviewer", "verdict": "approved", "comment": comment}
+        acme.bot.api.post("/feedback", run_id=run_id, **verdict)
+    for recalled, comment in [("something", "Aided"), ("nothing", "Bare")]:
+        page = acme.auditor.browser.get("/admin/feedback/feedback/", {"recalled": recalled})
+        assert [each.comment for each in page.context["cl"].result_list] == [comment]
 
 
 def test_a_period_includes_its_last_day(acme):

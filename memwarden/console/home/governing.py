@@ -19,7 +19,7 @@ from memwarden.console.shell.charts import Chart, Series
 def decisions(period: Period) -> list[Figure]:
     activated = AuditEntry.objects.filter(action="rule.activated", target_id=OuterRef("id"))
     new = period.daily(Rule.objects.filter(period.rows()), Exists(activated))
-    entries = AuditEntry.objects.filter(period.rows())
+    entries = AuditEntry.objects.filter(period.rows(), target_kind=Rule._meta.label_lower)
     decided = period.daily(entries.filter(action__in=["rule.approved", "rule.rejected"]), "action")
     is_active = Exists(Rule.objects.filter(id=OuterRef("target_id"), status=Status.ACTIVE))
     went_live = period.daily(entries.filter(action="rule.activated"), is_active)

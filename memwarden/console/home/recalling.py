@@ -9,7 +9,6 @@ from governance.feedback.models import Feedback, Verdict
 from memory_core.summaries.models import Summary
 from memwarden.console.home.period import Figure, Period, share, shares, weekly_shares
 from memwarden.console.home.sampling import Sample, Sampled
-from memwarden.console.rules.feedback import RECALLED
 from memwarden.console.runs.snapshot import SLOTS
 from memwarden.console.shell.charts import Chart, Series, figure
 from memwarden.console.subjects.summaries import measured_summaries, tokens_in
@@ -61,11 +60,11 @@ def _daily(sample: Sample, measure: Callable[[Sampled], int]) -> list[int]:
 
 def _precision(period: Period) -> Figure:
     """People judge the output, not each item in it, so runs that recalled nothing are shown to compare."""
-    judged = Feedback.objects.filter(period.rows(), run__isnull=False)
+    judged = Feedback.objects.filter(period.rows())
     is_approved = Q(verdict=Verdict.APPROVED)
     (approved, verdicts), (approved_without, verdicts_without) = (
         (period.sums(daily.get(True, [])), period.sums(*daily.values()))
-        for daily in (period.daily(judged.filter(side), is_approved) for side in (RECALLED, ~RECALLED))
+        for daily in (period.daily(judged.filter(had_recall=side), is_approved) for side in (True, False))
     )
     note = _("People judge outputs, not what was recalled: %(part)d of %(whole)d with recall were approved")
     without = Series(_("Approved without recall"), weekly_shares(approved_without, verdicts_without))

@@ -27,6 +27,7 @@ class MemoryList(ReadOnlyList):
     list_filter = ("status", "kind", "space__agent", "pinned")
     list_select_related = ("space__agent",)
     search_fields = ("text", "key", "space__subject")
+    grows_with_traffic = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Memory]:
         return Memory.objects.order_by(*self.ordering)

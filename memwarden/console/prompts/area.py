@@ -13,6 +13,7 @@ AREA = Area(
     urls=[
         path("prompts/", bindings.InForce.as_view(), name="prompts_in_force"),
         path("prompts/new/", editor.NewPrompt.as_view(), name="add_prompt"),
+        path("prompts/rebuilds/", bindings.Rebuilds.as_view(), name="rebuilds"),
         path("prompts/rebuild/", bindings.Rebuild.as_view(), name="rebuild"),
         path("prompts/for/<uuid:agent_id>/", bindings.Why.as_view(), name="agent_prompts"),
         path(_PROMPT, editor.EditPrompt.as_view(), name="prompt"),

@@ -18,6 +18,7 @@ from memwarden.console.shell.pages import Action, FormPage, Page
 from memwarden.workflows.rebuilding import LAYERS, outdated, rebuild_outdated, recent_rebuilds
 from prompts_registry.endpoint import model_is_set
 from prompts_registry.models import Binding, Prompt, Source
+from prompts_registry.outdated import has_outdated
 from prompts_registry.prompts import bind, unbind
 from prompts_registry.resolver import precedence, resolve
 from prompts_registry.stages import all_stages, stage_named
@@ -36,8 +37,7 @@ class InForce(Page):
                 "stages": stages,
                 "matrix": [(agent, [(stage, resolve(stage, agent)) for stage in stages]) for agent in agents],
                 "prompts": [(prompt, labels[prompt.stage]) for prompt in prompts],
-                "outdated": [(labels[stage], outdated(stage)) for stage in LAYERS],
-                "rebuilds": [(labels[progress.stage], progress) for progress in recent_rebuilds()],
+                "outdated": [labels[name] for name in LAYERS if has_outdated(stage_named(name))],
                 "model_is_set": model_is_set(),
             }
 
@@ -122,9 +122,25 @@ class Unbind(Action):
         return self.done(_("The binding is removed. The next level applies."))
 
 
+class Rebuilds(Page):
+    """On a page of its own, since it counts everything that a rebuild would read."""
+
+    template_name = "console/prompts/rebuilds.html"
+    title = _("Rebuilds")
+    crumbs = [PROMPTS]
+
+    def context(self) -> dict[str, Any]:
+        with configuration_as_of_now():
+            sizes = [outdated(name) for name in LAYERS if has_outdated(stage_named(name))]
+        return {
+            "outdated": [(stage_named(size.stage).label, size) for size in sizes],
+            "rebuilds": [(stage_named(progress.stage).label, progress) for progress in recent_rebuilds()],
+        }
+
+
 class Rebuild(Action):
     roles = ADMINS
 
     def perform(self) -> HttpResponseBase:
         rebuild_outdated(self.actor, stage_named(self.request.POST.get("stage", "")).name)
-        return self.done(_("The rebuild has started."), PROMPTS[1])
+        return self.done(_("The rebuild has started."), reverse("admin:rebuilds"))

@@ -16,11 +16,12 @@ from memwarden.console.prompts.comparing import MOST_VERSIONS_LISTED, comparison
 from memwarden.console.shell.forms import Form
 from memwarden.console.shell.markup import page_of
 from memwarden.console.shell.pages import Action, FormPage
-from memwarden.workflows.rebuilding import LAYERS, outdated
+from memwarden.workflows.rebuilding import LAYERS
 from prompts_registry import prompts
 from prompts_registry.endpoint import model_is_set
 from prompts_registry.generation import can_run
 from prompts_registry.models import LONGEST_PROMPT, Prompt
+from prompts_registry.outdated import has_outdated
 from prompts_registry.resolver import resolve
 from prompts_registry.stages import Stage, all_stages, stage_named
 from prompts_registry.steering import subjects
@@ -132,7 +133,7 @@ class EditPrompt(Editor):
             "affected": [(agent, found) for agent, found in in_force if found.prompt == self.prompt],
             "bindings": self.prompt.bindings.select_related("agent", "team").order_by("level", "id"),
             "versions": versions[:MOST_VERSIONS_LISTED],
-            "outdated": outdated(self.stage.name) if self.stage.name in LAYERS else None,
+            "is_outdated": self.stage.name in LAYERS and has_outdated(self.stage),
         }
 
     def refused(self, refusal: Any) -> HttpResponseBase:

@@ -74,6 +74,7 @@ class GenerationList(ReadOnlyList):
     list_filter = (StageFilter, "status", "agent", "prompt", ModelFilter, "created_at")
     list_select_related = ("agent", "team", "prompt", "space")
     ordering = ("-created_at",)
+    grows_with_traffic = True
     sortable_by = ()
 
     @display(description=_("stage"))

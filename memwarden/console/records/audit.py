@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from foundation.audit.log import first_broken_entry
 from foundation.audit.models import AuditEntry
 from foundation.tenants.models import Membership
+from governance.rules.models import Rule
 from memwarden.console.records.events import THINGS, events
 from memwarden.console.shell.forms import Narrowing, agent_field
 from memwarden.console.shell.pages import ConsoleView, Page
@@ -46,7 +47,7 @@ class AuditFilter(Narrowing):
 
     def narrow(self, entries: QuerySet[AuditEntry]) -> QuerySet[AuditEntry]:
         if only := self.chosen("only"):
-            entries = entries.filter(action__in=ONLY[only][1])
+            entries = entries.filter(action__in=ONLY[only][1], target_kind=Rule._meta.label_lower)
         if since := self.chosen("since"):
             entries = entries.filter(created_at__gte=since)
         if thing := self.chosen("thing"):

@@ -15,11 +15,13 @@ from governance.rollouts.models import Rollout
 from governance.rules.models import Rule
 from governance.rules.reach import targets_of
 from governance.runs.models import Run
-from prompts_registry.models import Binding, Level
+from prompts_registry.models import Binding, Level, Prompt
 
 # What changes the served text. Drafts and approvals change nothing until they are rolled out.
 SERVED = ["published", "rolled_back", "withdrawn", "activated", "retired", "returned"]
 RUNS_READ_FOR_MODELS = 1000
+# Most entries are about other things, and an index leaves those unread.
+_CONFIGURATION = (Agent, Binding, Persona, Policy, Prompt, Rollout, Rule)
 
 
 def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
@@ -46,6 +48,7 @@ def changes_to(agent: Agent) -> QuerySet[AuditEntry]:
             | Q(action__startswith="binding.") & binding_reaches
             | Q(target_id=agent.id, action__startswith="agent.")
         )
+        .filter(target_kind__in=[model._meta.label_lower for model in _CONFIGURATION])
         .select_related("user")
         .order_by("-number")
     )

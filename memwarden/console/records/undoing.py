@@ -39,7 +39,7 @@ class Undoing:
 
     def __init__(self, events: Sequence[Event]) -> None:
         heads = [event.entry.target_id for event in events]
-        related = Q(target_id__in=heads, action__regex=WENT_LIVE) | Q(action__startswith="binding.")
+        related = Q(target_id__in=heads, action__regex=WENT_LIVE) | Q(target_kind=Binding._meta.label_lower)
         self._log = list(AuditEntry.objects.filter(related).order_by("number"))
         self._rollouts = Rollout.objects.filter(id__in=heads, ended_at=None).in_bulk()
         self._prompts = Prompt.objects.filter(archived_at=None).in_bulk()

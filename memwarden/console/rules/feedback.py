@@ -2,7 +2,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.admin import SimpleListFilter, display
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse_lazy
 from django.utils.translation import gettext_lazy as _
@@ -15,7 +15,6 @@ from memwarden.console.shell.pages import Page
 
 FEEDBACK: Any = (_("Feedback"), reverse_lazy("admin:feedback_feedback_changelist"))
 _TONES: dict[str, str] = {Verdict.APPROVED: "good", Verdict.EDITED: "warn", Verdict.REJECTED: "bad"}
-RECALLED = Q(run__slot_tokens__memories__gt=0) | Q(run__slot_tokens__documents__gt=0)
 
 
 class RecallFilter(SimpleListFilter):
@@ -26,9 +25,7 @@ class RecallFilter(SimpleListFilter):
         return [("something", _("Recalled something")), ("nothing", _("Recalled nothing"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Feedback]) -> QuerySet[Feedback]:
-        if not self.value():
-            return queryset
-        return queryset.filter(RECALLED if self.value() == "something" else ~RECALLED, run__isnull=False)
+        return queryset.filter(had_recall=self.value() == "something") if self.value() else queryset
 
 
 class FeedbackList(ReadOnlyList):
@@ -38,6 +35,7 @@ class FeedbackList(ReadOnlyList):
     list_filter = ("verdict", "actor_role", "agent", RecallFilter)
     search_fields = ("comment", "draft", "final", "actor")
     ordering = ("-created_at", "-id")
+    grows_with_traffic = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Feedback]:
         return Feedback.objects.select_related("agent")
@@ -46,7 +44,7 @@ class FeedbackList(ReadOnlyList):
     def gist(self, feedback: Feedback) -> str:
         return user_text(feedback.comment or feedback.draft or _("(no text)"), 90)
 
-    @display(description=_("verdict"), ordering="verdict")
+    @display(description=_("verdict"))
     def shown_verdict(self, feedback: Feedback) -> str:
         return badge(feedback.get_verdict_display(), _TONES[feedback.verdict])
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from governance.runs.models import Outcome, Run
 from memwarden.console.records.changes import changes_to, model_changes
 from memwarden.console.records.events import events
-from memwarden.console.runs.finding import RunFilter
+from memwarden.console.runs.finding import RunFilter, unerased_runs
 from memwarden.console.runs.snapshot import RUNS
 from memwarden.console.shell.markup import in_words
 from memwarden.console.shell.pages import Page
@@ -24,7 +24,7 @@ FEW = 10
 
 def last_run_before(run: Run, when: datetime) -> Run | None:
     """The same subject's if there is one, because fewer other things differ then."""
-    earlier = Run.objects.filter(created_at__lt=when, space__erased_at=None).order_by("-created_at")
+    earlier = unerased_runs().filter(created_at__lt=when).order_by("-created_at")
     return earlier.filter(space=run.space_id).first() or earlier.filter(agent=run.agent_id).first()
 
 
@@ -55,8 +55,8 @@ class Comparison(Page):
         )
         narrowing = RunFilter({"agent": run.agent.slug} | self.request.GET.dict())
         others = narrowing.runs().exclude(id=run.id).select_related("outcome").defer("manifest")
-        choices = narrowing.with_words(others)
-        context = {"narrowing": narrowing, "choices": choices[:FEW]}
+        choices, searched = narrowing.found(others)
+        context = {"narrowing": narrowing, "choices": choices[:FEW], "searched": searched}
         if not other:
             return context | {"run": run}
         before, after = sorted([other, run], key=lambda each: each.created_at)

@@ -4,29 +4,34 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import Space
 from foundation.spaces.word_search import containing
+from governance.feedback.models import Feedback
 from governance.runs.models import Run
 from memory_core.threads.models import Thread
 from memwarden.console.shell.forms import Narrowing, agent_field
 from memwarden.console.shell.pages import Page
 from memwarden.console.shell.paging import paged
-
-# Words are in no index, which would slow every context and could not be encrypted.
-SEARCHED_AT_ONCE = 2000
+from memwarden.console.shell.stretch import Stretch
 
 # Negated, because PostgreSQL takes an equality within JSON to be rare, and would then sort every match.
 RECALLED_NOTHING = ~(Q(slot_tokens__memories__gt=0) | Q(slot_tokens__documents__gt=0))
-ONLY = {
+ONLY: dict[str, tuple[Any, Q | Exists]] = {
     "cut": (_("Cut to fit the budget"), Q(cut_count__gt=0)),
     "empty": (_("Recalled nothing"), RECALLED_NOTHING),
-    "judged": (_("With feedback"), Q(id__in=Run.objects.filter(feedback__isnull=False).values("id"))),
+    "judged": (_("With feedback"), Exists(Feedback.across_tenants.filter(run=OuterRef("id")))),
     "failed": (_("Failed"), Q(outcome__status="failed")),
-    "violating": (_("Broke a rule or the policy"), Q(outcome__violations__0__isnull=False)),
+    "violating": (_("Broke a rule or the policy"), Q(outcome__violations__gt=[])),
 }
+
+
+def unerased_runs() -> QuerySet[Run]:
+    # Not as a join on the live spaces: with stale statistics, each run is then compared with each space.
+    erased = Space.across_tenants.filter(id=OuterRef("space"), erased_at__isnull=False)
+    return Run.objects.exclude(Exists(erased))
 
 
 class RunFilter(Narrowing):
@@ -50,7 +55,7 @@ class RunFilter(Narrowing):
     thread = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def runs(self) -> QuerySet[Run]:
-        runs = Run.objects.filter(space__erased_at=None)
+        runs = unerased_runs()
         for name, lookup in [("agent", "agent"), ("space", "space"), ("thread", "thread_id")]:
             if value := self.chosen(name):
                 runs = runs.filter(**{lookup: value})
@@ -68,27 +73,11 @@ class RunFilter(Narrowing):
         # Both are newest first; each is the order that an index already has.
         return runs.order_by("-created_at" if self.chosen("agent") or self.chosen("space") else "-id")
 
-    def with_words(self, runs: QuerySet[Run]) -> Any:
-        """Read it by slicing."""
-        return containing(runs, self.chosen("q").split(), ["query", "outcome__output"])
-
-
-class Stretch(Narrowing):
-    """Apart from the filters, so that a new search starts at the newest run."""
-
-    skip = forms.IntegerField(label=_("Runs"), required=False, min_value=0, max_value=10**12)
-
-    def of(self, runs: QuerySet[Run]) -> tuple[QuerySet[Run], int | None]:
-        """The runs to search; and how many will then have been searched, if earlier ones are left."""
-        column = str(runs.query.order_by[0]).removeprefix("-")
-        places, start = runs.values_list(column, flat=True), self.chosen("skip") or 0
-        end = start + SEARCHED_AT_ONCE
-        if start:
-            first = places[start : start + 1].first()
-            runs = runs.filter(**{f"{column}__lte": first}) if first else runs.none()
-        if beyond := places[end : end + 1].first():
-            return runs.filter(**{f"{column}__gt": beyond}), end
-        return runs, None
+    def found(self, runs: QuerySet[Run]) -> tuple[Any, int | None]:
+        """Those of one stretch that have the words, to be read by slicing, and the stretch's end."""
+        words = self.chosen("q").split()
+        runs, searched = Stretch(self.data).of(runs) if words else (runs, None)
+        return containing(runs, words, ["query", "outcome__output"]), searched
 
 
 class RunList(Page):
@@ -97,9 +86,6 @@ class RunList(Page):
 
     def context(self) -> dict[str, Any]:
         narrowing = RunFilter(self.request.GET)
-        runs, searched = narrowing.runs(), None
-        if narrowing.chosen("q"):
-            runs, searched = Stretch(self.request.GET).of(runs)
-        rows = runs.select_related("agent", "space", "outcome").defer("manifest")
-        sheet = paged(self.request, narrowing.with_words(rows))
-        return {"narrowing": narrowing, "sheet": sheet, "searched": searched}
+        rows = narrowing.runs().select_related("agent", "space", "outcome").defer("manifest")
+        found, searched = narrowing.found(rows)
+        return {"narrowing": narrowing, "sheet": paged(self.request, found), "searched": searched}

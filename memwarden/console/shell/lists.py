@@ -24,6 +24,7 @@ from foundation.tenants.models import Membership, User
 from memwarden.console.shell.access import actor_of
 from memwarden.console.shell.markup import moment, page_of, user_text
 from memwarden.console.shell.paging import ROWS, paged
+from memwarden.console.shell.stretch import Stretch
 
 
 class MemberFilter(RelatedFieldListFilter):
@@ -37,9 +38,18 @@ FieldListFilter.register(lambda field: field.related_model is User, MemberFilter
 
 
 class UncountedList(ChangeList):  # type: ignore[misc]
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> Any:
+        """The stretch is no filter, and the links to other filters leave it behind."""
+        for params in (self.params, self.filter_params):
+            params.pop("skip", None)
+        return super().get_queryset(request, exclude_parameters)
+
     def get_results(self, request: HttpRequest) -> None:
         words = [_unquoted(word) for word in smart_split(self.query)] if self.search_fields else []
-        found = containing(self.queryset, words, self.search_fields)
+        rows, self.searched = self.queryset, None
+        if words and self.model_admin.grows_with_traffic:
+            rows, self.searched = Stretch(request.GET).of(rows, self.model_admin.ordering[0])
+        found = containing(rows, words, self.search_fields)
         self.sheet = paged(request, found, self.list_per_page)
         self.result_list = self.sheet.rows
         self.result_count = self.full_result_count = len(self.result_list)
@@ -63,6 +73,8 @@ class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
     empty_text: StrOrPromise = gettext_lazy("Nothing here yet.")
     # Buttons in the header: the label, the URL name, and who sees it.
     buttons: Sequence[tuple[StrOrPromise, str, frozenset[Role]]] = ()
+    # Such a list keeps its `ordering`, which an index has, and is searched a stretch at a time.
+    grows_with_traffic = False
 
     change_list_template = "console/list.html"
     actions = None
@@ -90,7 +102,8 @@ class ReadOnlyList(ModelAdmin):  # type: ignore[misc]
         return queryset, False
 
     def get_sortable_by(self, request: HttpRequest) -> list[str]:
-        return [column for column in super().get_sortable_by(request) if not is_sealed(self.model, column)]
+        columns = () if self.grows_with_traffic else super().get_sortable_by(request)
+        return [column for column in columns if not is_sealed(self.model, column)]
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[UncountedList]:
         return UncountedList
