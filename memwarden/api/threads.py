@@ -48,7 +48,7 @@ class StoredMessage(BaseModel):
     name: str | None
     content: str
     created_at: datetime
-    tool_calls: list[ToolCall] | None
+    tool_calls: list[ToolCall | dict[str, Any]] | None
     tool_call_id: str | None
     metadata: dict[str, Any] | None
 

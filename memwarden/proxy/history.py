@@ -33,7 +33,7 @@ def marked(turns: Sequence[Said]) -> list[Said]:
     keyed = salted_hmac("chat proxy", b"", algorithm="sha256")
     for turn in turns:
         # Clients write a call's arguments out again in their own way, so those do not count.
-        calls = [(call["id"], call["function"]["name"]) for call in turn.tool_calls or ()]
+        calls = [(call["id"], call[call["type"]]["name"]) for call in turn.tool_calls or ()]
         content = orjson.dumps([turn.role, turn.text.strip(), calls, turn.tool_call_id])
         seen[pair := before + content] += 1
         mark = keyed.copy()

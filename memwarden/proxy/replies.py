@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from memory_core.threads.posting import Said
 from memwarden.proxy.call_ids import stored_id
@@ -22,10 +22,20 @@ class _Function(BaseModel):
     arguments: str | None = None
 
 
+class _Custom(BaseModel):
+    name: str | None = None
+    arguments: str | None = Field(None, alias="input")
+
+
 class _Call(BaseModel):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+    custom: _Custom | None = None
+
+    @property
+    def tool(self) -> _Function | _Custom | None:
+        return self.custom or self.function
 
 
 class _Part(BaseModel):
@@ -62,6 +72,12 @@ class _CallSoFar:
     id: str
     name: str = ""
     arguments: list[str] = field(default_factory=list)
+    is_custom: bool = False
+
+    def stored(self) -> dict[str, Any]:
+        kind, given = ("custom", "input") if self.is_custom else ("function", "arguments")
+        tool = {"name": _storable(self.name), given: _storable("".join(self.arguments))}
+        return {"id": stored_id(_storable(self.id)), "type": kind, kind: tool}
 
 
 class Reply(BaseModel):
@@ -119,15 +135,7 @@ def _joined(completions: list[_Completion]) -> Reply:
     calls = _joined_calls([call for words in said for call in words.tool_calls or ()])
     return Reply(
         text=_storable("".join(words.text for words in said)),
-        tool_calls=[
-            {
-                "id": stored_id(_storable(call.id)),
-                "type": "function",
-                "function": {"name": _storable(call.name), "arguments": _storable("".join(call.arguments))},
-            }
-            for call in calls
-            if call.name
-        ],
+        tool_calls=[call.stored() for call in calls if call.name],
         model=_storable(next((each.model for each in completions if each.model), "")),
         error=next(filter(None, errors), ""),
     )
@@ -141,16 +149,17 @@ def _joined_calls(fragments: list[_Call]) -> list[_CallSoFar]:
         if not call or _opens_another(fragment, call):
             calls.append(call := _CallSoFar(fragment.id or ""))
             open_at[fragment.index] = call
-        if function := fragment.function:
-            call.name = call.name or function.name or ""
-            call.arguments.append(function.arguments or "")
+        if tool := fragment.tool:
+            call.name = call.name or tool.name or ""
+            call.arguments.append(tool.arguments or "")
+            call.is_custom |= tool is fragment.custom
     return calls
 
 
 def _opens_another(fragment: _Call, call: _CallSoFar) -> bool:
     if fragment.id or call.id:
         return bool(fragment.id) and fragment.id != call.id
-    return bool(call.name and fragment.function and fragment.function.name)
+    return bool(call.name and fragment.tool and fragment.tool.name)
 
 
 def _storable(text: str) -> str:

@@ -224,6 +224,24 @@ def test_the_protocols_other_kinds_of_call_go_on_and_their_results_are_stored(
     assert [[text for text in thread if text] for thread in stored()] == [["Weather?", "Rain", "Noted."]]
 
 
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_custom_tools_call_is_stored_once_and_served_with_its_result(chat, model, rest, subject, stream):
+    call = {"id": "c", "type": "custom", "custom": {"name": "sql", "input": "TABLE sky"}}
+    opening = call | {"index": 0, "custom": {"name": "sql", "input": "TABLE"}}
+    parts = (chunk(tool_calls=[each]) for each in (opening, {"index": 0, "custom": {"input": " sky"}}))
+    model.script("chat", Stream(steps=(*parts, END)) if stream else calling(call))
+    named = {"X-Memwarden-Thread": "t"}
+
+    chat(user("Weather?"), stream=stream, extra_headers=named).http_response.read()
+    result = {"role": "tool", "tool_call_id": "c", "content": "Rain"}
+    chat(user("Weather?"), {"role": "assistant", "tool_calls": [call]}, result, extra_headers=named)
+
+    held = rest.get("/messages", params={"subject": subject, "thread": "t"}).json()["results"]
+    assert [message["tool_calls"] for message in held] == [None, [call], None, None]
+    served = rest.post("/context", json={"subject": subject, "thread": "t", "query": "And now?"}).json()
+    assert [call] in [message.get("tool_calls") for message in served["messages"]]
+
+
 def test_a_stream_cut_inside_characters_and_line_ends_arrives_and_is_stored_whole(chat, model, stored):
     body = (b": ping\n\n" + chunk(content="乌龙茶") + END).replace(b"\n", b"\r\n")
     model.script("chat", Stream(steps=[body[at : at + 1] for at in range(len(body))]))
