@@ -9,7 +9,7 @@ RUN /opt/memwarden/bin/pip install --no-cache-dir --no-deps .
 FROM python:3.13-slim
 RUN useradd --system --create-home --home-dir /var/lib/memwarden memwarden
 COPY --from=build /opt/memwarden /opt/memwarden
-ENV PATH=/opt/memwarden/bin:$PATH MEMWARDEN_DATA=/var/lib/memwarden/data
+ENV PATH=/opt/memwarden/bin:$PATH MEMWARDEN_DATA=/var/lib/memwarden/data MEMWARDEN_LOG_REQUESTS=1
 USER memwarden
 VOLUME /var/lib/memwarden
 EXPOSE 8000

@@ -4,10 +4,23 @@ import logging
 import traceback
 from contextvars import ContextVar
 from datetime import UTC, datetime
+from uuid import UUID
 
 import orjson
 
-request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
+
+class RequestId(str):
+    """Every thread that works on the request is handed this object, so it can carry the tenant back."""
+
+    tenant_id: UUID | None = None
+
+
+request_id: ContextVar[RequestId | None] = ContextVar("request_id", default=None)
+
+
+def note_tenant(tenant_id: UUID) -> None:
+    if asking := request_id.get():
+        asking.tenant_id = tenant_id
 
 
 class WordlessFormatter(logging.Formatter):

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from foundation.errors import Forbidden, Invalid, NotFound
+from foundation.logs import note_tenant
 from foundation.tenants.current import NoTenant, Row, current_tenant_id
 from foundation.tenants.models import Agent, Membership
 
@@ -46,6 +47,7 @@ class Actor:
 
     @classmethod
     def of(cls, member: Membership) -> "Actor":
+        note_tenant(member.tenant_id)
         return cls(member.tenant_id, Role(member.role), user_id=member.user_id, trusted_writer=True)
 
     def require(self, roles: frozenset[Role]) -> None:

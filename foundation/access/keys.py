@@ -16,6 +16,7 @@ from foundation.access.rate import count_request
 from foundation.audit.log import audit, change
 from foundation.compiled import CompiledQuery, Slot
 from foundation.errors import Refusal
+from foundation.logs import note_tenant
 from foundation.tenants.models import Agent, Key, Membership
 
 SHOWN_CHARACTERS = 10
@@ -98,6 +99,7 @@ def authenticate(secret: str) -> Actor | None:
         return None
     key_id, tenant_id, expires_at, read_only, trusted, user_id, key_role, member_role, *of_holder = rows[0]
     signed_on_at, agent_id, team_id, slug, audit_head = of_holder
+    note_tenant(tenant_id)
     if expires_at and expires_at <= timezone.now():
         log_denial("expired key", tenant=tenant_id, key=key_id)
         return None

@@ -1,5 +1,6 @@
-"""Request ids, and metrics for Prometheus."""
+"""Request ids, a log line for each request, and metrics for Prometheus."""
 
+import logging
 import os
 import re
 import tempfile
@@ -23,10 +24,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from foundation.access.denials import log_denial
 from foundation.errors import NotFound
 from foundation.jobs.models import Job
-from foundation.logs import request_id
+from foundation.logs import RequestId, request_id
 from memwarden.api.middleware import Handler
 from memwarden.api.problems import problem_for
 from memwarden.serving.refusals import Unauthorized
+
+logger = logging.getLogger("memwarden.requests")
 
 # A proxy's id is kept only in a shape that can hold no one's words.
 _GIVEN_ID = re.compile(r"[0-9a-fA-F-]{32,36}")
@@ -45,9 +48,10 @@ def name_requests(get_response: Handler) -> Handler:
 
 
 def time_requests(get_response: Handler) -> Handler:
-    if not settings.METRICS_TOKEN:
+    if settings.METRICS_TOKEN:
+        _shared_durations()
+    elif not settings.LOG_REQUESTS:
         raise MiddlewareNotUsed
-    _shared_durations()
 
     def timed(request: HttpRequest) -> HttpResponseBase:
         began = time.perf_counter()
@@ -69,8 +73,7 @@ def watched(application: ASGIApp, *, routes: Collection[str]) -> ASGIApp:
         async def send_named(message: Message) -> None:
             if message["type"] == "http.response.start":
                 message["headers"] = [*message.get("headers", ()), (b"x-request-id", chosen.encode())]
-                if settings.METRICS_TOKEN:
-                    _observe(scope["method"], path if path in routes else "other", message["status"], began)
+                _observe(scope["method"], path if path in routes else "other", message["status"], began)
             await send(message)
 
         await application(scope, receive, send_named)
@@ -79,16 +82,20 @@ def watched(application: ASGIApp, *, routes: Collection[str]) -> ASGIApp:
 
 
 def _name_request(given: str) -> str:
-    chosen = given if _GIVEN_ID.fullmatch(given) else os.urandom(16).hex()
+    chosen = RequestId(given if _GIVEN_ID.fullmatch(given) else os.urandom(16).hex())
     request_id.set(chosen)  # Each request has a context of its own, and Django logs after we return.
     return chosen
 
 
 def _observe(method: str | None, route: str, status: int, began: float) -> None:
-    _, durations = _shared_durations()
-    durations.labels(method if method in _METHODS else "other", route, status).observe(
-        time.perf_counter() - began
-    )
+    method, seconds = method if method in _METHODS else "other", time.perf_counter() - began
+    if settings.METRICS_TOKEN:
+        _, durations = _shared_durations()
+        durations.labels(method, route, status).observe(seconds)
+    if settings.LOG_REQUESTS:
+        asking = request_id.get()
+        about = {"method": method, "route": route, "status": status, "duration_ms": round(seconds * 1000, 3)}
+        logger.info("Answered", extra={"about": about | {"tenant": asking and asking.tenant_id}})
 
 
 @cache

@@ -25,6 +25,7 @@ APPEND_SLASH = False  # The admin adds its own; REST paths have none.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 20 * 1024 * 1024
 KEY_REQUESTS_PER_SECOND = installation.whole_number("MEMWARDEN_KEY_REQUESTS_PER_SECOND", default=5000)
 SIGN_ON_TOKEN_DAYS = installation.whole_number("MEMWARDEN_OIDC_TOKEN_DAYS", default=7)
+LOG_REQUESTS = os.environ.get("MEMWARDEN_LOG_REQUESTS") == "1"
 METRICS_TOKEN = os.environ.get("MEMWARDEN_METRICS_TOKEN", "")
 
 _behind_tls = os.environ.get("MEMWARDEN_BEHIND_TLS") == "1"
@@ -175,7 +176,11 @@ LOGGING = {
     "formatters": {"wordless": {"()": "foundation.logs.WordlessFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "wordless"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "psycopg.pool": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "psycopg.pool": {"level": "ERROR"},
+        "memwarden.requests": {"level": "INFO"},
+    },
 }
 
 REST_FRAMEWORK: dict[str, object] = {
