@@ -1,6 +1,9 @@
-"""Running the memory layers now, and making again from scratch what an earlier prompt made."""
+"""Running the memory layers now, and making again from scratch what an earlier prompt made.
 
-from collections.abc import Iterable
+Spaces pass from one query to the next as lists of ids. After an import the planner may still take these
+tables for empty, and would then join them row by row, in quadratic time.
+"""
+
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +11,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -67,30 +70,43 @@ def consolidate(actor: Actor, space: Space, *, rebuild: bool = False) -> None:
     with transaction.atomic():
         if rebuild:
             locked = lock_space(space.id)
-            _mark_replaced("l1", [locked], timezone.now())
+            _mark_replaced("l1", [locked.id], timezone.now())
             _start_rebuild("l1", locked)
         else:
             extract_now(space)
 
 
 def outdated(stage: str, agent: Agent | None = None) -> Outdated:
-    spaces = _outdated_spaces(stage, agent)
-    # A team's profile is written from the topics in its agents' spaces.
-    feeds_one = spaces.filter(team=OuterRef("space__agent__team"), subject=OuterRef("space__subject"))
-    read: dict[str, QuerySet[Any]] = {
-        "l1": Message.objects.filter(space__in=spaces, role=Message.Role.USER),
-        "l2": Memory.objects.filter(DURABLE, space__in=spaces),
-        "l3": Topic.objects.filter(Q(space__in=spaces) | Exists(feeds_one), live__isnull=False),
-    }
-    return Outdated(stage, spaces.count(), read[stage].count())
+    return _size(stage, _outdated_spaces(stage, agent))
+
+
+def _size(stage: str, space_ids: list[UUID]) -> Outdated:
+    read: QuerySet[Any]
+    if stage == "l1":
+        read = Message.objects.filter(space__any=space_ids, role=Message.Role.USER)
+    elif stage == "l2":
+        read = Memory.objects.filter(DURABLE, space__any=space_ids)
+    else:
+        read = Topic.objects.filter(space__any=space_ids + _feeding(space_ids), live__isnull=False)
+    return Outdated(stage, len(space_ids), read.count())
+
+
+def _feeding(space_ids: list[UUID]) -> list[UUID]:
+    """A team's profile is written from the topics in its agents' spaces."""
+    about = ("subject_type", "subject")
+    shared = set(Space.objects.filter(id__any=space_ids, team__isnull=False).values_list("team", *about))
+    team_of = dict(Agent.objects.filter(team__in={team for team, *_who in shared}).values_list("id", "team"))
+    theirs = Space.objects.filter(agent__in=team_of).values_list("id", "agent", *about)
+    return [space_id for space_id, agent, *who in theirs if (team_of[agent], *who) in shared]
 
 
 def rebuild_outdated(actor: Actor, stage: str, agent: Agent | None = None) -> Outdated:
     """Topics and profiles stay in service until they are replaced, unless a memory in them is dropped."""
     with change(actor, ADMINS):
-        size, now = outdated(stage, agent), timezone.now()
+        space_ids = _outdated_spaces(stage, agent)
+        size, now = _size(stage, space_ids), timezone.now()
         if size.subjects:
-            _mark_replaced(stage, _outdated_spaces(stage, agent), now)
+            _mark_replaced(stage, space_ids, now)
             enqueue(_STARTER, stage=stage, ordered_at=now, after_id=UUID(int=0))
             tenant = Tenant.objects.get(id=actor.tenant_id)
             audit(actor, "rebuild.started", agent or tenant, agent=agent, stage=stage, subjects=size.subjects)
@@ -115,33 +131,35 @@ def recent_rebuilds(most: int = 5) -> list[Progress]:
 
 
 def _progress(stage: str, ordered_at: datetime) -> Progress:
-    jobs = Job.objects.filter(space=OuterRef("id"), kind__in=_THEIR_JOBS, idle=False)
-    failed = Q(status=Job.Status.FAILED)
-    is_working = Q(Exists(jobs.filter(~failed)))
+    spaces = set(_live(_space_ids(ordered_at)).values_list("id", flat=True))
+    jobs = Job.objects.filter(kind__in=_THEIR_JOBS, idle=False).values_list("space", flat=True)
+    working = spaces.intersection(jobs.exclude(status=Job.Status.FAILED))
     for args in Job.objects.filter(kind=_STARTER).values_list("args", flat=True):
         if datetime.fromisoformat(args["ordered_at"]) == ordered_at:
-            is_working |= Q(id__gt=args["after_id"])
-    counts = Space.objects.filter(id__in=_space_ids(ordered_at)).aggregate(
-        subjects=Count("id"),
-        remaining=Count("id", filter=is_working),
-        failed=Count("id", filter=Q(Exists(jobs.filter(failed))) & ~is_working),
-    )
-    return Progress(stage, ordered_at, **counts)
+            last_started = UUID(args["after_id"])
+            working |= {space_id for space_id in spaces if space_id > last_started}
+    failed = spaces.intersection(jobs.filter(status=Job.Status.FAILED)) - working
+    return Progress(stage, ordered_at, len(spaces), len(working), len(failed))
+
+
+def _live(space_ids: QuerySet[Generation, UUID]) -> QuerySet[Space]:
+    return Space.objects.filter(id__any=list(space_ids))
 
 
 def _space_ids(ordered_at: datetime) -> QuerySet[Generation, UUID]:
     return Generation.objects.filter(rebuild_ordered_at=ordered_at).values_list("space", flat=True).distinct()
 
 
-def _outdated_spaces(stage: str, agent: Agent | None) -> QuerySet[Space]:
+def _outdated_spaces(stage: str, agent: Agent | None) -> list[UUID]:
     if stage not in LAYERS:
         raise Invalid(_("Only l1, l2 and l3 are rebuilt."), field="stage")
-    spaces = Space.objects.filter(id__in=outdated_generations(stage_named(stage)).values("space"))
-    return spaces.filter(Q(agent=agent) | Q(team=agent.team_id)) if agent else spaces
+    spaces = _live(outdated_generations(stage_named(stage)).values_list("space", flat=True).distinct())
+    theirs = spaces.filter(Q(agent=agent) | Q(team=agent.team_id)) if agent else spaces
+    return list(theirs.values_list("id", flat=True))
 
 
-def _mark_replaced(stage: str, spaces: Iterable[Space], now: datetime) -> None:
-    replaced = Generation.objects.filter(space__in=spaces, stage__in=LAYERS[LAYERS.index(stage) :])
+def _mark_replaced(stage: str, space_ids: list[UUID], now: datetime) -> None:
+    replaced = Generation.objects.filter(space__any=space_ids, stage__in=LAYERS[LAYERS.index(stage) :])
     replaced.filter(rebuild_ordered_at=None).update(rebuild_ordered_at=now)
 
 

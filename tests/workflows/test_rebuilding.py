@@ -46,6 +46,21 @@ def test_a_changed_prompt_outdates_what_it_would_make_until_that_is_rebuilt(acme
     assert "chess" in profile(acme.teammate)["text"]
 
 
+@pytest.mark.parametrize("stage", rebuilding.LAYERS)
+def test_sizing_ordering_and_following_a_rebuild_leave_no_join_to_stale_statistics(acme, people, stage):
+    bind_new(acme, stage, "Keep only diet.", "agent", agent="bot")
+    with CaptureQueriesContext(connection) as captured:
+        rebuilding.rebuild_outdated(acme.admin.actor, stage)
+        rebuilding.recent_rebuilds()
+
+    about_spaces = [query["sql"] for query in captured if '"spaces_space"' in str(query["sql"])]
+    assert about_spaces
+    with connection.cursor() as cursor:
+        for sql in about_spaces:
+            cursor.execute(f"EXPLAIN {sql}")
+            assert not [line for (line,) in cursor if "Nested Loop" in line or "Join" in line], sql
+
+
 def test_a_rebuild_that_fails_says_so(acme, people, run_jobs, model_server):
     bind_new(acme, "l3", "Focus on diet.")
     model_server.always("l3", Reply(status=500))
