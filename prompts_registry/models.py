@@ -136,12 +136,12 @@ class Generation(SpaceRecord):
                 name="generation_spend",
             ),
             models.Index(
-                fields=["agent", "team", "stage", "content_hash"],
+                fields=["tenant", "stage", "agent", "team", "content_hash"],
                 condition=Q(status="succeeded", trial=False, rebuild_ordered_at=None),
                 name="generation_in_service",
             ),
             models.Index(
-                fields=["tenant", "rebuild_ordered_at", "stage"],
+                fields=["tenant", "rebuild_ordered_at", "stage", "space"],
                 condition=Q(rebuild_ordered_at__isnull=False),
                 name="generation_replaced",
             ),

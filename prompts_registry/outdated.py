@@ -1,6 +1,7 @@
 """What was made under a prompt that is no longer in force."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
@@ -12,16 +13,15 @@ from prompts_registry.stages import Stage, stage_named
 
 def outdated_generations(stage: Stage[Any, Any]) -> QuerySet[Generation]:
     """Those that succeeded under another text than today's, and that no rebuild has replaced."""
-    owners: list[tuple[Agent | Team, Q]] = [(each, Q(agent=each, team=None)) for each in Agent.objects.all()]
-    owners += [(each, Q(agent=None, team=each)) for each in Team.objects.all()]
-    earlier = Q(pk__in=[])
-    for owner, its_own in owners:
-        today = resolve(stage, owner).content_hash
-        # Two ranges, which an index can find without reading what is up to date.
-        for side in (Q(content_hash__lt=today), Q(content_hash__gt=today)):
-            earlier |= its_own & side & Q(stage=stage.name)
-    made = Generation.objects.filter(status=Generation.Status.SUCCEEDED, trial=False)
-    return made.filter(earlier, rebuild_ordered_at=None)
+    made = Q(stage=stage.name, status=Generation.Status.SUCCEEDED, trial=False, rebuild_ordered_at=None)
+    # An index alone says which texts were used, so the rows that are up to date are never read.
+    used = Generation.including_erased.filter(made).values_list("agent", "team", "content_hash").distinct()
+    texts, earlier = list(used), Q(pk__in=[])
+    owners: dict[UUID, Any] = {**Agent.objects.in_bulk(), **Team.objects.in_bulk()}
+    for agent_id, team_id, text in texts:
+        if text != resolve(stage, owners[agent_id or team_id]).content_hash:
+            earlier |= Q(agent=agent_id, team=team_id, content_hash=text)
+    return Generation.objects.filter(made, earlier)
 
 
 def has_outdated(stage: Stage[Any, Any]) -> bool:

@@ -100,7 +100,9 @@ def _worse_than_control(
 
 def _far_worse(metric: Metric, these: Sequence[Observation], those: Sequence[Observation]) -> bool:
     higher, lower = (those, these) if metric is Metric.APPROVAL else (these, those)
-    return bool(these and those) and _loose_interval(higher)[0] > _loose_interval(lower)[1]
+    # The watch looks after each of the first reports, and one early failure would be enough for an alert.
+    is_enough = len(these) >= FEWEST_UNITS and bool(those)
+    return is_enough and _loose_interval(higher)[0] > _loose_interval(lower)[1]
 
 
 def _loose_interval(observations: Sequence[Observation]) -> tuple[float, float]:

@@ -2,10 +2,12 @@ import csv
 import re
 
 from django.db import connection
+from django.urls import reverse
 from django.utils import timezone
 
 from foundation.access.keys import authenticate
 from foundation.access.members import add_member
+from foundation.audit.models import AuditEntry
 from foundation.jobs.models import Job
 from foundation.jobs.queue import KINDS, job_counts
 from foundation.tenants.models import Agent, Key, Membership
@@ -100,3 +102,11 @@ def test_an_admin_retries_a_failed_job(acme):
     assert acme.reviewer.browser.post(f"/admin/jobs/{job.id}/retry/").status_code == 403
     acme.admin.browser.post(f"/admin/jobs/{job.id}/retry/")
     assert job_counts() == {"pending_jobs": 1, "failed_jobs": 0}
+
+
+def test_the_audit_log_and_its_export_end_with_the_day_asked_for(acme):
+    browser, today = acme.auditor.browser, AuditEntry.objects.latest("number").created_at.date()
+    for until, is_shown in [(today, True), ("2001-01-01", False)]:
+        assert bool(browser.get("/admin/audit/", {"until": until}).context["events"]) == is_shown
+        exported = b"".join(browser.get(reverse("admin:audit_export"), {"until": until}).streaming_content)
+        assert (b"member.added" in exported) == is_shown

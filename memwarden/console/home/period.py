@@ -52,7 +52,7 @@ class Period:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [formats.date_format(day, "MONTH_DAY_FORMAT") for day in self.days]
+        return [formats.date_format(day, str(_("M j"))) for day in self.days]
 
     def whose(self, path: str = "agent") -> Q:
         return Q(**{path: self.agent}) if self.agent else Q()

@@ -159,7 +159,7 @@ class DocumentForm(RevisionForm):
 
 class DecisionForm(Form):
     percent = forms.IntegerField(
-        label=_("Serve it to (per cent)"),
+        label=_("Share served (%)"),
         min_value=0,
         max_value=100,
         required=False,

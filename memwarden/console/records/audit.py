@@ -44,19 +44,18 @@ class AuditFilter(Narrowing):
         choices=[("", _("All steps")), *((name, label) for name, (label, _actions) in ONLY.items())],
     )
     since = forms.DateTimeField(label=_("From"), required=False, widget=forms.DateInput)
+    until = forms.DateTimeField(label=_("Until"), required=False, widget=forms.DateInput)
 
     def narrow(self, entries: QuerySet[AuditEntry]) -> QuerySet[AuditEntry]:
         if only := self.chosen("only"):
             entries = entries.filter(action__in=ONLY[only][1], target_kind=Rule._meta.label_lower)
-        if since := self.chosen("since"):
-            entries = entries.filter(created_at__gte=since)
         if thing := self.chosen("thing"):
             entries = entries.filter(action__startswith=f"{thing}.")
         if agent := self.chosen("agent"):
             entries = entries.filter(agent=agent)
         if member := self.chosen("member"):
             entries = entries.filter(user=member.user_id)
-        return entries
+        return entries.filter(self.chosen_days())
 
 
 class AuditLog(Page):

@@ -124,6 +124,11 @@ class Event:
         return str(self.target) if has_name else ""
 
     @property
+    def kind(self) -> StrOrPromise:
+        """Stands in for a name."""
+        return THINGS.get(self.entry.target_kind.partition(".")[2], _("View"))
+
+    @property
     def url(self) -> str:
         return page_of(type(self.target), self.target.pk) if self.target else ""
 

@@ -29,7 +29,7 @@ def describe_rule(rule: Rule) -> Waiting:
     elif rule.ready:
         note = _("%(support)d for, %(oppose)d against") % {"support": rule.support, "oppose": rule.oppose}
     else:
-        note = _("Needs %(needs)s") % {"needs": ", ".join(still_needed(rule))}
+        note = _("Needs %(needs)s") % {"needs": _(", ").join(still_needed(rule))}
     return Waiting(str(rule), note, f"{rule.id}/{rule.latest}" if rule.status == Status.CANDIDATE else "")
 
 

@@ -1,6 +1,5 @@
 """Finding runs by agent, subject, thread, time or words."""
 
-from datetime import timedelta
 from typing import Any
 
 from django import forms
@@ -9,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 
 from foundation.spaces.models import Space
 from foundation.spaces.word_search import containing
-from governance.feedback.models import Feedback
 from governance.runs.models import Run
 from memory_core.threads.models import Thread
 from memwarden.console.shell.forms import Narrowing, agent_field
@@ -19,10 +17,10 @@ from memwarden.console.shell.stretch import Stretch
 
 # Negated, because PostgreSQL takes an equality within JSON to be rare, and would then sort every match.
 RECALLED_NOTHING = ~(Q(slot_tokens__memories__gt=0) | Q(slot_tokens__documents__gt=0))
-ONLY: dict[str, tuple[Any, Q | Exists]] = {
+ONLY = {
     "cut": (_("Cut to fit the budget"), Q(cut_count__gt=0)),
     "empty": (_("Recalled nothing"), RECALLED_NOTHING),
-    "judged": (_("With feedback"), Exists(Feedback.across_tenants.filter(run=OuterRef("id")))),
+    "judged": (_("With feedback"), Q(id__in=Run.objects.filter(feedback__isnull=False).values("id"))),
     "failed": (_("Failed"), Q(outcome__status="failed")),
     "violating": (_("Broke a rule or the policy"), Q(outcome__violations__gt=[])),
 }
@@ -55,7 +53,7 @@ class RunFilter(Narrowing):
     thread = forms.UUIDField(required=False, widget=forms.HiddenInput)
 
     def runs(self) -> QuerySet[Run]:
-        runs = unerased_runs()
+        runs = unerased_runs().filter(self.chosen_days())
         for name, lookup in [("agent", "agent"), ("space", "space"), ("thread", "thread_id")]:
             if value := self.chosen(name):
                 runs = runs.filter(**{lookup: value})
@@ -64,10 +62,6 @@ class RunFilter(Narrowing):
         if name := self.chosen("thread_name"):
             named = Thread.objects.filter(name=name)
             runs = runs.filter(space__in=named.values("space"), thread_id__in=named.values("id"))
-        if since := self.chosen("since"):
-            runs = runs.filter(created_at__gte=since)
-        if (until := self.chosen("until")) and until.year < until.max.year:
-            runs = runs.filter(created_at__lt=until + timedelta(days=1))
         if only := self.chosen("only"):
             runs = runs.filter(ONLY[only][1])
         # Both are newest first; each is the order that an index already has.

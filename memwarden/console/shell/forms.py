@@ -1,9 +1,11 @@
 """The base of the console's forms, and the fields that many share."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from foundation.errors import Invalid
@@ -37,6 +39,13 @@ class Narrowing(Form):
             field, errors = next(iter(self.errors.items()))
             raise Invalid(f"{self[field].label}: {errors[0]}")
         return self.cleaned_data[name]
+
+    def chosen_days(self) -> Q:
+        """For a form with the fields `since` and `until`. Both days are included."""
+        since, until = self.chosen("since"), self.chosen("until")
+        days = Q(created_at__gte=since) if since else Q()
+        has_end = until and until.year < until.max.year
+        return days & Q(created_at__lt=until + timedelta(days=1)) if has_end else days
 
 
 def agent_field(**options: Any) -> "forms.ModelChoiceField[Agent]":

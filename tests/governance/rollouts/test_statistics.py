@@ -110,3 +110,11 @@ def test_unequal_subjects_are_seldom_stopped_for_nothing():
 
 def test_an_edit_rate_that_rises_from_20_to_35_is_caught_within_1000_verdicts():
     assert sum(verdict_of(Scenario(None, harm=0.15), seed) is Verdict.WORSE for seed in range(20)) >= 18
+
+
+def test_a_few_early_failures_raise_no_suspicion():
+    before = runs(500, 0.02, exposed=False, percent=0)
+    verdicts = [
+        compare(Metric.FAILURE, runs(n, 1, exposed=True, percent=100), before).verdict for n in (9, 10)
+    ]
+    assert verdicts == [Verdict.TOO_FEW, Verdict.SUSPECT]

@@ -73,6 +73,9 @@ document.addEventListener("change", ({ target }) => target.closest("[data-submit
 // Whatever scrolls must be within the keyboard's reach.
 all(".quote, pre").forEach((box) => box.scrollHeight > box.clientHeight && (box.tabIndex = 0));
 
+// A lineage wider than the screen opens on its marked item.
+all(".lineage [aria-current]").forEach((item) => item.scrollIntoView({ block: "nearest", inline: "center" }));
+
 // On a phone a table has no header row, so each cell shows its column's name.
 for (const table of all(".rows table:has(thead)")) {
   const names = all("thead th", table).map((header) => (header.querySelector(".sr-only") ? "" : header.textContent.trim()));
