@@ -147,8 +147,8 @@ def _people(actor: Actor) -> Iterator[Any]:
         for field in model._meta.concrete_fields:
             if field.related_model is User:
                 named |= Q(id__in=list(rows.order_by().values_list(field.attname, flat=True).distinct()))
-    exported = ("id", "created_at", "username", "email", "is_active", "signed_on_at")
-    return iter(User.objects.filter(named).values(*exported))
+    people = User.objects.filter(named)
+    return iter(people.values("id", "created_at", "username", "email", "is_active", "signed_on_at"))
 
 
 def _rows(rows: QuerySet[Any], *annotations: str) -> Iterator[dict[str, Any]]:

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from foundation.tenants.teams import set_sharing
 from memory_core.memories.models import Memory
 from memory_core.profiles.models import ProfileVersion
 from memory_core.topics.models import TopicVersion
@@ -59,6 +60,17 @@ def test_sizing_ordering_and_following_a_rebuild_leave_no_join_to_stale_statisti
         for sql in about_spaces:
             cursor.execute(f"EXPLAIN {sql}")
             assert not [line for (line,) in cursor if "Nested Loop" in line or "Join" in line], sql
+
+
+def test_a_teams_outdated_profile_counts_the_topics_of_all_its_agents(acme, run_jobs):
+    set_sharing(acme.admin.actor, acme.bot.agent.team, shares_memory=True)
+    remember(acme.bot, "I love sushi.")
+    remember(acme.teammate, "I have a dog.")
+    run_jobs()
+
+    bind_new(acme, "l3", "Focus on pets.", "team", team="default")
+
+    assert outdated(acme, "l3") == (1, 2)
 
 
 def test_a_rebuild_that_fails_says_so(acme, people, run_jobs, model_server):
