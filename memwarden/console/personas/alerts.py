@@ -11,12 +11,14 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from governance.authored.models import Authored
 from governance.drift.alerts import close_alert
 from governance.drift.findings import described, summary
 from governance.drift.models import Alert
 from governance.rollouts.effect import version_of
 from governance.rollouts.models import Rollout
 from governance.runs.models import Run
+from memwarden.console.personas.heads import name_of
 from memwarden.console.shell.lists import ReadOnlyList
 from memwarden.console.shell.markup import badge, page_of
 from memwarden.console.shell.pages import Action, Page
@@ -118,5 +120,6 @@ class RolloutPage(Page):
     def context(self) -> dict[str, Any]:
         version = version_of(self.rollout)
         if url := _page_of_version(version):
-            self.crumbs = [(version.head._meta.verbose_name.capitalize(), url)]
+            head = version.head
+            self.crumbs = [(name_of(head) if isinstance(head, Authored) else str(version), url)]
         return {"rollout": self.rollout}
