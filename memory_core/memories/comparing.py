@@ -1,7 +1,11 @@
 """When two memories are the same, and when they cannot both hold."""
 
+from collections.abc import Iterable
+
 from foundation.text.hashing import hashed_number
-from memory_core.memories.extractive.claims import Claim, claim_of, wording_of
+from foundation.text.terms import terms
+from memory_core.memories.extractive.claims import Claim, claim_of
+from memory_core.memories.extractive.wording import wording_of
 from memory_core.memories.models import Memory
 
 
@@ -37,6 +41,16 @@ def contradicts(new: Memory, old: Memory) -> bool:
     if claims := _rival_claims(new, old):
         return claims[0].contradicts(claims[1])
     return _shares_key(new, old) and new.wording != old.wording
+
+
+def ended_by(new: Memory, others: Iterable[Memory]) -> list[Memory]:
+    """What it says is over, without sharing a slot: "I quit coffee" ends "I drink coffee daily"."""
+    claim = _claim(new)
+    if not (claim and claim.reaches_other_slots):
+        return []
+    clues = {*claim.value, *claim.instead_of, claim.verb}
+    near = (old for old in others if not clues.isdisjoint(terms(old.text)))
+    return [old for old in near if (earlier := _claim(old)) and claim.ends(earlier)]
 
 
 def _rewrites_field(new: Memory, old: Memory) -> bool:

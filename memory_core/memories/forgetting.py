@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
@@ -24,8 +24,9 @@ from memory_core.memories.restatements import Restatements
 from memory_core.search.indexing import index, unindex
 from memory_core.search.models import Passage
 from memory_core.summaries.withdrawal import forget_summaries
-from memory_core.threads.forgetting import forget_spans
+from memory_core.threads.forgetting import forget_spans, place_after
 from memory_core.threads.models import Message
+from memory_core.threads.passages import has_words
 from memory_core.topics.triggers import withdraw_sources
 from prompts_registry.models import Derivation
 
@@ -53,7 +54,7 @@ def forget_again(actor: Actor, locked: Space, memory_id: UUID, forms: Collection
     """For a restored copy, which may hold the messages and not yet the memory. Says if it held either."""
     doomed = list(Memory.objects.filter(space=locked, id__in=forms))
     messages = Message.objects.filter(space=locked, id__in=spans).values_list("id", "text")
-    left = {id_: spans[id_] for id_, text in messages if any(text[slice(*at)].strip() for at in spans[id_])}
+    left = {id_: spans[id_] for id_, text in messages if any(has_words(text[a:b]) for a, b in spans[id_])}
     if doomed or left:
         _forget(actor, locked, memory_id, doomed, left)
     return bool(doomed or left)
@@ -64,7 +65,7 @@ def _forget(actor: Actor, space: Space, memory_id: UUID, doomed: list[Memory], k
     withdraw_sources(space, ids, forget=True)
     delete_memories(space, ids)
     sentences = {each.text for each in doomed} | _remove_words(space, spans)
-    _gap_other_memories(space, Copies(sentences, least_words=UNMISTAKABLE_WORDS))
+    _gap_other_memories(space, sentences)
     words_withdrawn.send(Memory, space=space, sentences=sentences)
     counts = {"memories": len(ids), "messages": len(spans)}
     audit(actor, "memory.forgotten", Memory(id=memory_id), agent=space.agent, **counts)
@@ -88,21 +89,27 @@ def _with_its_other_forms(memory: Memory) -> list[Memory]:
     latest = [memory]
     while latest:
         corrections = [each.id for each in latest if each.origin == Memory.Origin.CORRECTED]
-        corrected = Derivation.objects.filter(output_id__in=corrections).values("source_id")
-        others = Q(wording__in=[each.wording for each in latest]) | Q(id__in=corrected)
-        same_words = Source.objects.filter(
-            memory__in=latest,
-            message=OuterRef("message"),
-            start__lt=OuterRef("end"),
-            end__gt=OuterRef("start"),
+        # One step at a time: nested, and with the planner's statistics out of date, these are quadratic.
+        corrected = Derivation.objects.filter(output_id__in=corrections).values_list("source_id", flat=True)
+        others = (
+            Q(wording__in=[each.wording for each in latest])
+            | Q(id__in=list(corrected))
+            | Q(id__in=_drawn_from_same_words(latest), ending=Memory.Ending.REBUILT)
         )
-        replaced = Source.objects.filter(
-            Exists(same_words), space=memory.space_id, memory__ending=Memory.Ending.REBUILT
-        )
-        others |= Q(id__in=replaced.values("memory"))
         latest = list(Memory.objects.filter(others, space=memory.space_id).exclude(id__in=found))
         found.update((each.id, each) for each in latest)
     return list(found.values())
+
+
+def _drawn_from_same_words(memories: list[Memory]) -> set[UUID]:
+    spans = defaultdict(list)
+    for source in Source.objects.filter(memory__in=memories):
+        spans[source.message_id].append((source.start, source.end))
+    return {
+        source.memory_id
+        for source in Source.objects.filter(message__in=spans)
+        if any(source.start < end and start < source.end for start, end in spans[source.message_id])
+    }
 
 
 def _trace(space: Space, memories: list[Memory], known: Spans) -> Spans:
@@ -138,23 +145,28 @@ def _merged(spans: list[Span]) -> list[Span]:
 
 def _remove_words(space: Space, spans: Spans) -> set[str]:
     forget_summaries(space, Message.objects.filter(id__in=spans))
-    sentences = forget_spans(space, spans)
-    others = Source.objects.filter(message__in=spans).select_related("message")
-    emptied = [source.id for source in others if not source.message.text[source.start : source.end].strip()]
-    Source.objects.filter(id__in=emptied).update(start=0, end=0)
+    sentences, cuts = forget_spans(space, spans)
+    others = list(Source.objects.filter(message__in=cuts, end__gt=0))
+    for source in others:
+        source.start, source.end = place_after(cuts[source.message_id], source.start, source.end)
+    Source.objects.bulk_update(others, ["start", "end"], batch_size=500)
     return sentences
 
 
-def _gap_other_memories(space: Space, copies: Copies) -> None:
+def _gap_other_memories(space: Space, sentences: set[str]) -> None:
     """A longer memory that quotes the sentence keeps the rest of what it says."""
+    copies, in_names = Copies(sentences, as_clauses=True), Copies(sentences, least_words=UNMISTAKABLE_WORDS)
     rows = Memory.objects.filter(space=space).values_list("id", "text", "key", "speaker")
-    ids = [id_ for id_, *texts in rows.iterator() if any(map(copies.spans_in, texts))]
+    ids = [
+        id_
+        for id_, text, *labels in rows.iterator()
+        if copies.spans_in(text) or any(map(in_names.spans_in, labels))
+    ]
     withdraw_sources(space, ids, forget=True)
     quoting = list(Memory.objects.filter(id__in=ids))
     for memory in quoting:
-        memory.text, memory.key, memory.speaker = map(
-            copies.gapped, (memory.text, memory.key, memory.speaker)
-        )
+        memory.text = copies.gapped(memory.text)
+        memory.key, memory.speaker = map(in_names.gapped, (memory.key, memory.speaker))
         fingerprint(memory)
         memory.seq = space.advance()  # So that it is filed under a topic again.
         memory.save()

@@ -6,7 +6,7 @@ and `commit` then writes the rows, the index and the consequences together.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -15,18 +15,27 @@ from django.utils import timezone
 
 from foundation.compiled import insert_all
 from foundation.spaces.models import Space
-from memory_core.memories.comparing import are_comparable, concern_different_people, contradicts, repeats
-from memory_core.memories.extractive.claims import corrects_a_figure, may_correct
+from memory_core.memories.comparing import (
+    are_comparable,
+    concern_different_people,
+    contradicts,
+    ended_by,
+    repeats,
+)
+from memory_core.memories.extractive.claims import claim_of
+from memory_core.memories.extractive.figures import corrects_a_figure, may_correct
+from memory_core.memories.extractive.statements import slip_in
 from memory_core.memories.models import Memory, Source
 from memory_core.memories.outdating import outdate_sources
 from memory_core.memories.passages import entry_for
+from memory_core.memories.slips import put_right
 from memory_core.search.indexing import end_validity, index
 from memory_core.topics.triggers import memories_changed, withdraw_sources
 
 Status = Memory.Status
 Ending = Memory.Ending
 
-_RECENT_ENOUGH_TO_CORRECT = 200
+_RECENT_ENOUGH_TO_CORRECT = 1000
 _CHANGING_FIELDS = [
     *("status", "hold", "ending", "superseded_by", "conflicts_with", "pinned", "seq", "key", "importance"),
     *("evidence_count", "confidence_method", "last_said_at", "valid_until", "expires_at"),
@@ -56,7 +65,7 @@ class Ledger:
         self._ended: dict[UUID, Memory] = {}
 
     def enter(self, drafts: Sequence[Draft]) -> list[Memory | None]:
-        """The memory that now stands for each draft; None where a person has already ruled on those words."""
+        """The memory that stands for each draft; None if a person has ruled on it, or it corrects none."""
         self._load_relatives(drafts)
         in_order_said = sorted(drafts, key=lambda draft: draft.memory.said_at)
         placed = {draft.memory.id: self._place(draft) for draft in in_order_said}
@@ -106,12 +115,18 @@ class Ledger:
 
     def _place(self, draft: Draft) -> Memory | None:
         new = draft.memory
+        swap = slip_in(new.text) if new.confidence_method == Memory.Method.QUOTED else None
         for earlier in self._drawn_from_same_words(draft.source):
-            if earlier.wording == new.wording:
+            if swap or earlier.wording == new.wording:
                 earlier.epoch, earlier.generation_id = new.epoch, new.generation_id
                 self._changed[earlier.id] = earlier
                 return earlier
             if earlier.reviewer_id:
+                return None
+        if swap and draft.source:
+            if slipped := put_right(new, draft.source, swap, self._said_before(new)):
+                draft = replace(draft, replaces=[slipped.id])
+            elif not corrects_a_figure(new.text):
                 return None
         rivals = self._rivals(new, draft.replaces)
         if not new.hold and (disputed := self._disputed(draft, rivals)):
@@ -175,6 +190,8 @@ class Ledger:
     def _rivals(self, new: Memory, named: Sequence[UUID]) -> list[Memory]:
         """What it contradicts, now or in the past."""
         found = [old for old in self._relatives(new) if _has_held(old) and contradicts(new, old)]
+        if _ends_others(new):
+            found += ended_by(new, self._said_before(new))
         return found + [
             old
             for old in filter(None, map(self._by_id.get, named))
@@ -188,12 +205,14 @@ class Ledger:
         if not new.creator_id:
             doubted += [old for old in rivals if old.pinned and old.last_said_at <= new.said_at]
         if not rivals and _may_be_a_correction(new):
-            doubted += [
-                old
-                for old in sorted(self._by_id.values(), key=lambda old: old.said_at, reverse=True)
-                if old.said_at <= new.said_at and are_comparable(new, old) and may_correct(new.text, old.text)
-            ]
+            doubted += [old for old in self._said_before(new) if may_correct(new.text, old.text)]
         return next((old for old in doubted if old.status == Status.ACTIVE), None)
+
+    def _said_before(self, new: Memory) -> list[Memory]:
+        """The active ones among those loaded, newest first."""
+        active = (old for old in self._by_id.values() if old.status == Status.ACTIVE and old is not new)
+        earlier = [old for old in active if old.said_at <= new.said_at and are_comparable(new, old)]
+        return sorted(earlier, key=lambda old: (old.last_said_at, old.id), reverse=True)
 
     def _relatives(self, new: Memory) -> list[Memory]:
         found = {old.id: old for mark in _marks(new) for old in self._by_mark[mark]}
@@ -228,7 +247,7 @@ class Ledger:
         )
         earliest = min((memory.said_at for memory in memories), default=self._now)
         self._know(of_space.filter(Q(id__in=named) | related & ~Q(valid_until__lte=earliest)))
-        if any(map(_may_be_a_correction, memories)):
+        if any(_may_be_a_correction(each) or _ends_others(each) or slip_in(each.text) for each in memories):
             self._know(of_space.filter(status=Status.ACTIVE).order_by("-seq")[:_RECENT_ENOUGH_TO_CORRECT])
 
     def _know(self, memories: Iterable[Memory]) -> None:
@@ -244,6 +263,10 @@ def _has_held(memory: Memory) -> bool:
 
 def _may_be_a_correction(memory: Memory) -> bool:
     return memory.confidence_method == Memory.Method.QUOTED and corrects_a_figure(memory.text)
+
+
+def _ends_others(memory: Memory) -> bool:
+    return (claim := claim_of(memory.text)) is not None and claim.reaches_other_slots
 
 
 def _marks(memory: Memory) -> list[object]:

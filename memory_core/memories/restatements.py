@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from foundation.text.copies import Copies
 from foundation.text.sentences import sentence_spans
 from foundation.text.terms import STOP_CHARACTERS, terms, words
-from memory_core.memories.extractive.claims import claim_of, wording_of
+from memory_core.memories.extractive.claims import claim_of
 from memory_core.memories.extractive.statements import Span, durable_statements
+from memory_core.memories.extractive.wording import wording_of
 from memory_core.memories.models import Memory
 
 _ADDRESSES_THEM = re.compile(r"\b(?:you|your|noted|user)\b|[你您]|用户", re.IGNORECASE)
@@ -24,7 +25,10 @@ class Restatements:
         self._claim = claim_of(memory.text)
         self._terms = {t for t in terms(memory.text) if STOP_CHARACTERS.isdisjoint(t)} - _SUBJECT_TERMS
         self._copies = Copies(text for text in self._texts if len(terms(text)) > 1 or self._claim)
-        telling = sorted(self._claim.value if self._claim else self._terms, key=len)[-1:]
+        self._telling = self._terms
+        if self._claim and self._claim.value:
+            self._telling = {*self._claim.value, *self._terms.intersection(self._claim.limits)}
+        telling = sorted(self._telling, key=len)[-1:]
         self._clues = {max(words(text), key=len, default=text).casefold() for text in self._texts}
         self._clues |= {term[:-_UNSTABLE_ENDING] or term for term in telling}
 
@@ -42,8 +46,7 @@ class Restatements:
 
     def mentions_in_reply(self, text: str) -> list[Span]:
         """In the agent's very answer to it, one shared word is enough: "What a lovely name, Quennell!"."""
-        telling = self._claim.value if self._claim else self._terms
-        return [span for span in sentence_spans(text) if not telling.isdisjoint(terms(text[slice(*span)]))]
+        return [at for at in sentence_spans(text) if not self._telling.isdisjoint(terms(text[slice(*at)]))]
 
     def _repeats(self, text: str) -> Iterator[Span]:
         for start, end, _kind in durable_statements(text):
@@ -55,7 +58,9 @@ class Restatements:
 
     def _echoes(self, text: str) -> Iterator[Span]:
         """Sentences that tell it back to the subject, such as "Since you are allergic to peanuts, …"."""
+        is_named = self._claim and self._claim.key in {"name", "home", "employer"}
+        telling = self._telling if is_named else self._terms
         for start, end in sentence_spans(text):
             sentence = text[start:end]
-            if self._terms and _ADDRESSES_THEM.search(sentence) and self._terms <= set(terms(sentence)):
+            if telling and _ADDRESSES_THEM.search(sentence) and telling <= set(terms(sentence)):
                 yield start, end

@@ -49,7 +49,9 @@ def withdraw_sources(space: Space, memory_ids: Collection[UUID], forget: bool = 
         standing = list(live_topics(space).filter(id__in=touched))
         take_down(space, standing)
         their_memories = Derivation.objects.filter(output_id__in=[version.id for version in standing])
-        Filing.objects.filter(memory_id__in=their_memories.values("source_id")).delete()
+        Filing.objects.filter(
+            memory_id__any=list(their_memories.values_list("source_id", flat=True))
+        ).delete()
         withdraw_topics(touched, forget=forget)
         state.profile_requested = True
         memories_changed(space)
@@ -61,7 +63,9 @@ def withdraw_sources(space: Space, memory_ids: Collection[UUID], forget: bool = 
 
 
 def _versions_built_on(space: Space, memory_ids: Collection[UUID], forget: bool) -> QuerySet[TopicVersion]:
-    built = Q(id__in=Derivation.objects.filter(source_id__in=memory_ids).values("output_id"))
+    # Fetched first: as a subquery, and with the planner's statistics out of date, it may run once a row.
+    derived = Derivation.objects.filter(source_id__in=memory_ids, output_kind="topic")
+    built = Q(id__any=list(derived.values_list("output_id", flat=True)))
     if forget:
         # A model may have put what it was shown into any topic, in any words, and cited nothing.
         wanted = {Ref("memory", memory_id) for memory_id in memory_ids}

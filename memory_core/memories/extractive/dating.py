@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 
 from foundation.text.dates import named_periods
+from memory_core.memories.extractive.english import tells_of_the_past
 
 # Longer phrases come first, since the first that matches wins.
 _DAYS_AHEAD = {
@@ -31,7 +32,7 @@ _COUNTS = {
 }
 _AGO = re.compile(rf"(?<![a-z\d十])(\d{{1,3}}|{'|'.join(_COUNTS)}) ?(days? ago|weeks? ago|天前|周前)")
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
-_WEEKDAY = re.compile(rf"\b(last|next) ({'|'.join(_WEEKDAYS)})")
+_WEEKDAY = re.compile(rf"\b(last|next|on) ({'|'.join(_WEEKDAYS)})\b")
 _CHINESE_WEEKDAY = re.compile(r"([上下])个?(?:周|星期)([一二三四五六日天])")
 _HALF_A_YEAR = 183
 
@@ -49,9 +50,11 @@ def day_of_event(text: str, today: date) -> date | None:
 def _days_ahead(text: str, today: date) -> int | None:
     if ago := _AGO.search(text):
         return -(_COUNTS.get(ago[1]) or int(ago[1])) * (7 if ago[2][0] in "w周" else 1)
-    if named := _WEEKDAY.search(text):
+    # "On Friday 6 March" is left to its date.
+    if (named := _WEEKDAY.search(text)) and (named[1] != "on" or not re.search(r"day,? (?:\w+ )?\d", text)):
         ahead = (_WEEKDAYS.index(named[2]) - today.weekday()) % 7
-        return ahead - 7 if named[1] == "last" else ahead or 7
+        is_past = named[1] == "last" or (named[1] == "on" and tells_of_the_past(text))
+        return ahead - 7 if is_past else ahead or 7
     if named := _CHINESE_WEEKDAY.search(text):
         return min("一二三四五六日天".index(named[2]), 6) - today.weekday() + (-7 if named[1] == "上" else 7)
     return next((days for phrase, days in _DAYS_AHEAD.items() if phrase in text), None)

@@ -3,6 +3,7 @@
 import re
 
 from memory_core.memories.extractive.kinds import EPISODE, FACT, PREFERENCE
+from memory_core.memories.extractive.vocabulary import PEOPLE
 
 ADVERBS = r"(?:(?:\w+ly|also|just|still|now|always|never|often|sometimes|much|even|do|kind of|no longer) )*"
 _I = rf"\bi {ADVERBS}"
@@ -21,8 +22,11 @@ _POINTER = (
 
 _NOT_MEANT = re.compile(
     r"^(?:if|suppose|imagine|pretend|assume|let's say|what if|translate|rewrite|proofread|say|repeat|write)\b"
-    r"|\bfor (?:this|the next|the following) (?:test|message|reply|answer|response|question|task|chat"
-    r"|conversation|session|exercise)|\b(?:just )?for now\b|\bthis time\b|\bjust this once\b"
+    r"|\b(?:for|in|during|of) (?:this|the next|the following) (?:\w+ )?(?:test|message|reply|answer|response"
+    r"|question|task|chat|conversation|session|exercise|e-?mail|draft|thread|game|story|hour|minute)s?\b"
+    r"|\b(?:only|just) for (?:this|today)|\bsake of argument|^(?:let's (?:pretend|imagine|assume)|testing\b)"
+    r"|^(?:you (?:said|say|told|think|wrote|mentioned)|according to you)|\b(?:just )?for now\b"
+    r"|\bthis time\b|\bjust this once\b"
     r"|\b(?:just kidding|hypothetically|role-?play)|\b(?:don't|do not) (?:remember|save|store) (?:this|that)"
     r"|^(?:please )?forget\b"
 )
@@ -32,10 +36,12 @@ _PREFERENCE = re.compile(
     r"|object|abstain|steer clear|stay away|stick (?:to|with)|adhere|tend to|(?:can't|cannot|can not) "
     r"(?!wait|believe|seem"
     rf"|remember|recall|decide|find|thank|imagine|help|think|see|get|figure|log ?(?:in|on)|sign in|connect to"
-    r"|(?:open|load|download|access) (?:the|this|that|it|my)\b)"
+    r"|(?:sleep|focus|concentrate|tell|say|hear you)\W*$|(?:open|load|download|access) (?:the|this|that|it"
+    r"|my)\b)"
     rf"|(?:won't|will not|will only|would never|only|never|exclusively|always) (?!\w+ed\b|knew|thought|had)"
     rf"|{_LIKING} (?!{_POINTER})|find (?!it (?:interesting|fascinating)|that|this|out)"
-    rf"|{_DO_NOT}(?:{_LIKING}|want|care|eat|drink|wear|use|watch|play|listen|read|trust|believe in|support"
+    rf"|{_DO_NOT}(?:{_LIKING}|want(?! to(?: \w+)?\W*$)|care|eat|drink|wear|use|watch|play|listen|read|trust"
+    rf"|believe in|support"
     rf"|buy|do)\b(?! {_POINTER})"
     rf"|(?:learn|work|study|focus|sleep) (?:best|better)|follow an? )"
     rf"|\bi(?:'d| would) {ADVERBS}(?:rather|prefer)|{_I_HAVE}always (?:loved|liked|hated|preferred|enjoyed)"
@@ -73,7 +79,13 @@ _IRREGULAR_PAST = (
     r"went|got|took|made|had|bought|saw|met|found|began|ran|won|lost|did|gave|wrote|flew|drove|ate|sold|spent"
     r"|paid|left|quit|broke|built|came|fell|swam|rode|sent|became|caught|taught|sang|slept|drank|brought"
 )
-_PAST = rf"(?:\w{{2,}}(?<!e)ed|{_IRREGULAR_PAST})"
+PAST = rf"(?:\w{{2,}}(?<!e)ed|{_IRREGULAR_PAST})"
+_TROUBLE = r"(?:error|exception|warning|bug|typo|problem|issue|\d{3}|\w*ache|cold|fever|cough|hangover|flu)"
+_LASTING_PARTICIPLE = (
+    r"(?:married|retired|divorced|separated|engaged|widowed|based|located|(?:un)?employed|disabled|diagnosed"
+    r"|licensed|certified|qualified|trained|enrolled|named|called|adopted|vaccinated|neutered|addicted"
+    r"|obsessed)"
+)
 # Verbs about the conversation itself, or about a passing wish.
 _PASSING = (
     r"(?:think|thought|guess|suppose|wonder|hope|wish|mean|meant|see|know|knew|understand|agree|appreciate"
@@ -81,11 +93,14 @@ _PASSING = (
     r"|want|need|like|love|enjoy|remember|realize|realise|assume|bet|heard|hear|said|told|forgot"
     r"|apologi[sz]e|thank|promise"
     r"|will|would|should|could|might|may|can|must|shall|was|were|am|have|do|did|get it|figure|believe|plan"
-    r"|look forward|keep \w+ing"
+    rf"|look forward|keep \w+ing|take (?:that|it)|get (?:an?|the|this) (?:\w+ )?{_TROUBLE}"
     r"|\w+n't|dont|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
 _PASSING_STATE = (
-    r"(?:\w+ing|glad|sorry|sure|happy|curious|excited|interested|open|ready|good|fine|ok|okay|here|back|done"
+    rf"(?:\w+ing|(?!{_LASTING_PARTICIPLE})\w{{2,}}ed(?!-)|too|almost|nearly|pretty|quite|kinda|super|off|up"
+    r"|(?:on|in) (?:the|a|my) (?:bus|train|plane|phone|car|call|meeting|kitchen|office|middle|break|\w+ mood)"
+    r"|asleep|awake|away|angry|mad|sad|upset|cold|hot|drunk|glad|sorry|sure|happy|curious|excited"
+    r"|interested|open|ready|good|fine|ok|okay|here|back|done"
     r"|tired"
     r"|hungry|bored|busy|confused|afraid|unsure|worried|concerned|nervous|thrilled|grateful|thankful|proud"
     r"|impressed"
@@ -95,24 +110,41 @@ _PASSING_STATE = (
     r"|(?:home|full|late|early|lost|sick|thirsty|sleepy)(?=\W*$|,| now)"
     r"|\w+ly|also|just|still|now|always|never|often|sometimes|much|even|kind|no)"
 )
+# What a description of stays true: "My hair is curly". That of any other thing may not: "My sauce is salty".
+_LASTING = (
+    rf"(?:{PEOPLE}|home|house|flat|apartment|kitchen|garden|town|city|country|job|work|role|field|major"
+    rf"|degree"
+    r"|company|business|hair|skin|eyes|eyesight|vision|hearing|pressure|cholesterol|type|diet|language|tongue"
+    r"|religion|pronouns|style|level|goal|hobby|hobbies|passion|background|\w*name|budget|schedule|commute"
+    r"|doctor|dentist|teacher|landlord|employer|bank|editor|stack|email|address|zone|timezone)"
+)
+_MINE = r"my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog|problem|issue)\w*)"
+_OF_MINE = (
+    rf"{_MINE}(?:[\w'-]+ ){{0,3}}{_LASTING}(?:'s \w+)? (?:\w+ )?(?:(?:is|are) {ADVERBS}(?:not )?+"
+    rf"(?:(?!{_PASSING_STATE}\b|broken|wrong|a mess)\w|afraid of|scared of|(?:very|so|quite) \w|\w+ly\W*$)"
+    rf"|(?:has|have) (?!(?:an? |the )?{_TROUBLE}\b)|(?!is\b|has\b|was\b|says\b|keeps\b|seems\b|looks\b"
+    rf"|feels\b"
+    r"|wants\b|thinks\b)[a-z]+s \w|(?:can't|cannot|doesn't|don't|won't|no longer|love|like|hate|live|eat) )"
+    rf"|{_MINE}(?:[\w'-]+ ){{1,4}}(?:(?:is|are) (?:now |actually )?(?:an? (?!bit|little|mess|disaster|pain)"
+    r"|called|named|to \w|(?:on |at |in |every )?\W?(?:\d|\w+days?\b(?<!today)))"
+    r"|(?:lives?|loves?|hates?|prefers?|starts?|ends?|uses?|meets|begins|costs|owns|teaches|runs on)\b)"
+)
+_NAMES_MINE = re.compile(rf"\b(?i:{_MINE})(?:[\w'-]+ ){{1,4}}(?:is|are) (?:now |in |on |at |the )?[A-Z][a-z]")
 _FACT = re.compile(
-    rf"{_OPENING}(?:{_I}(?:{_DO_NOT})?(?!(?:{_PASSING}|{_PAST})\b)[a-z]+ \S"
+    rf"{_OPENING}(?:{_I}(?:{_DO_NOT})?(?!(?:{_PASSING}|{PAST})\b)[a-z]+ \S"
     rf"|{_I_AM}(?:(?:not|very) )?(?!{_PASSING_STATE}\b)\w"
     rf"|{_I_AM}(?:working (?:at|for|as)|living|studying|learning"
     r"(?! more)|training for|majoring|raising|recovering|taking)\b"
-    rf"|{_I}(?:{_DO_NOT})?(?:have|'ve got) (?!to\b|been\b|\w+ed\b|heard|seen|no idea|(?:\w+ ){{0,3}}"
-    r"(?:question|idea|feeling)s?\b|(?:\w+ ){1,2}(?:minutes?|hours?)\W*$)\w"
+    rf"|(?:{_I}(?:{_DO_NOT})?have|i'?ve got) (?!to\b|been\b|\w+ed\b|heard|seen|no idea|had\b|(?:\w+ ){{0,3}}"
+    rf"(?:question|idea|feeling)s?\b|(?:an?|this|the) (?:\w+ )?{_TROUBLE}\b|(?:\w+ ){{1,2}}(?:minutes?"
+    rf"|hours?)\W*$)\w"
     rf"|{_I_HAVE}(?:lived|worked|been (?:an? |diagnosed|married|vegan|vegetarian|living|working "
     r"(?:at|as|for)))"
     rf"|{_I_HAVE}been \w+ing\b[^,]{{0,50}} (?:for (?:\w+ ){{1,4}}(?:years?|months)|since)\b"
     rf"|{_I}(?:used to|moved to|grew up|was (?:born|raised|diagnosed)"
     r"|(?:stopped|quit|gave up) \w+ing|graduated|majored|studied"
     r"|must (?!say|admit)|need (?:an? |to have )?(?:[\w-]+ ){1,6}(?:because|due to))"
-    r"|my (?!(?:\w+ )?(?:question|point|guess|concern|idea|bad|apolog)\w*)(?:[\w'-]+ ){1,4}"
-    r"(?:is|are|has|have|lives?|works?|loves?|likes?|hates?|prefers?|starts?|ends?|uses?|goes|can't|doesn't"
-    r"|cannot|don't|won't|eats?"
-    r"|needs|meets|begins|costs|owns|plays|studies|teaches)\b"
-    r"(?! (?:still )?(?:broken|down|slow|stuck|failing|crashing|not working|work)\b)"
+    rf"|{_OF_MINE}"
     r"|(?:please |you can |just )?call me \w|my name's|as an? [\w -]{3,40}, i\b)"
     r"|^(?:please )?(?:remember|note|keep in mind)(?: that|:) "
 )
@@ -125,19 +157,23 @@ _OF_HOUSEHOLD = re.compile(
     r"(?:is|are|has|have|can't|doesn't|don't|won't|loves?|hates?) \w)"
 )
 _OF_GROUP = re.compile(
-    rf"{_OPENING}(?:our (?:[\w'-]+ ){{1,3}}(?:is|are|has|have|must|\w+s)\b|we {ADVERBS}(?!"
-    rf"(?:{_PASSING}|{_PAST})\b)[a-z]+ \S"
+    rf"{_OPENING}(?:(?:our|my(?= team| company)) (?:[\w'-]+ ){{1,3}}(?:is|are|has|have|must|\w+s)\b"
+    rf"|we {ADVERBS}(?!"
+    rf"(?:{_PASSING}|{PAST})\b)[a-z]+ \S"
     r"|we (?:must|don't|do not|never|always|have|are|decided|agreed) )"
 )
+_OF_THEIR_TEAM = re.compile(r"my (?:team|company|department|org\w*) (?!is\b)\w+s ")
 _OF_NAMED_PERSON = re.compile(
     r"(?!(?:It|This|That|He|She|Who|What|Which|One|User|Everyone|Nobody|Someone)\b)[A-Z][a-z]+ "
     r"(?:now |no longer |also )?"
-    r"(?:uses|likes|loves|hates|prefers|lives in|works (?:at|for|as)|is allergic|is my"
-    r"|(?:stopped|started) \w+ing) \S"
+    r"(?:uses|likes|loves|hates|prefers|drinks|eats|plays|speaks|lives in|works (?:at|for|as)|is allergic"
+    r"|is my"
+    r"|(?:stopped|started|quit) \w+ing) \S"
 )
 _HAPPENED = re.compile(
-    rf"\b(?:i|we)(?:'ve| have)? {ADVERBS}(?!(?:wanted|wondered|liked|loved|realized|noticed"
-    rf"|remembered)\b){_PAST}\b"
+    rf"(?:^(?=\w+ (?:an?|the|to|for|my|\d))|\b(?:i|we)(?:'ve| have)? ){ADVERBS}(?!(?:wanted|wondered|liked"
+    rf"|loved|realized|noticed"
+    rf"|remembered)\b){PAST}\b"
 )
 _PLANNED = re.compile(
     r"\b(?:i'm|i am|we're|we are) (?!thinking|looking|considering|wondering|trying|hoping)\w+ing\b"
@@ -168,17 +204,30 @@ def kind_of(sentence: str, *, for_group: bool) -> str | None:
         return None
     if _OF_THE_DAY.fullmatch(folded):
         return EPISODE
+    if not for_group and _OF_THEIR_TEAM.match(folded):
+        return None
     if _PREFERENCE.search(folded):
         return PREFERENCE
     if _PLANNED.search(folded) and _COMING_TIME.search(folded):
         return EPISODE
     if _FACT.search(folded) or _OF_HOUSEHOLD.search(folded) or _OF_NAMED_PERSON.match(sentence):
         return FACT
+    if _NAMES_MINE.search(sentence):
+        return FACT
     if for_group and _OF_GROUP.search(folded):
         return FACT
     if _HAPPENED.search(folded) and _PAST_TIME.search(folded):
         return EPISODE
     return None
+
+
+def tells_of_the_past(sentence: str) -> bool:
+    return _HAPPENED.search(sentence.lower().replace("’", "'")) is not None
+
+
+def is_of_the_moment(verb: str | None) -> bool:
+    """ "I don't know anymore" ends nothing that lasted."""
+    return verb in {"be", "know", "care", "want", "need", "think", "see", "get", "understand", "tri"}
 
 
 def is_meant(sentence: str) -> bool:

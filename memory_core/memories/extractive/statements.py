@@ -4,11 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from foundation.text.quoting import GAP
 from foundation.text.sentences import sentence_spans
 from memory_core.memories.extractive import chinese, english
-from memory_core.memories.extractive.claims import PROFILE_FIELDS, claim_of, corrects_a_figure
+from memory_core.memories.extractive.claims import claim_of
+from memory_core.memories.extractive.fields import PROFILE_FIELDS
+from memory_core.memories.extractive.figures import corrects_a_figure
 from memory_core.memories.extractive.kinds import EPISODE, FACT
-from memory_core.memories.extractive.places import CHINESE_PLACES
+from memory_core.memories.extractive.swaps import Swap, swap_of
+from memory_core.memories.extractive.vocabulary import CHINESE_PLACES
 
 LONGEST_STATEMENT = 500
 
@@ -42,7 +46,7 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 # What forgetting a sentence's last clause leaves behind.
-_DANGLING = re.compile(r"(?:,? (?:and|but)|[,;，；])\Z")
+_DANGLING = re.compile(rf"(?:,? (?:and|but) |[,;] |[，；]){re.escape(GAP)}[.!。！]?\Z")
 # How memories are worded when they are served, and not how people speak of themselves.
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
 # In "My wife and I have two children", "and" joins people, not clauses.
@@ -60,7 +64,7 @@ def durable_statements(text: str, *, for_group: bool = False) -> list[Statement]
     found = []
     for sentence in sentence_spans(unquoted):
         start, end = _without_question(unquoted, sentence)
-        if dangling := _DANGLING.search(unquoted, max(start, end - 5), end):
+        if dangling := _DANGLING.search(unquoted, max(start, end - 20), end):
             end = dangling.start()
         if 0 < end - start <= LONGEST_STATEMENT and is_meant(unquoted[start:end]):
             for first, last in _clauses(unquoted, start, end):
@@ -78,16 +82,28 @@ def is_meant(sentence: str) -> bool:
     return english.is_meant(sentence) and chinese.is_meant(sentence)
 
 
-def _kind(sentence: str, for_group: bool) -> str | None:
+def slip_in(statement: str) -> Swap | None:
+    """The correction, if the statement means nothing without what it corrects."""
+    swap = swap_of(statement)
+    return None if swap is None or _kind_by_grammar(statement, for_group=False) else swap
+
+
+def _kind_by_grammar(sentence: str, for_group: bool) -> str | None:
     kind = chinese.kind_of(sentence, for_group=for_group) if _HAN.search(sentence) else None
-    kind = kind or english.kind_of(sentence, for_group=for_group)
+    return kind or english.kind_of(sentence, for_group=for_group)
+
+
+def _kind(sentence: str, for_group: bool) -> str | None:
+    kind = _kind_by_grammar(sentence, for_group)
     if kind not in {None, EPISODE}:
         return kind
     # "I moved to Rome" tells of an event, and of where the speaker now lives.
-    claim = claim_of(sentence)
-    if claim and claim.slot in PROFILE_FIELDS and not _OF_THE_USER.match(sentence):
+    claim = None if _OF_THE_USER.match(sentence) else claim_of(sentence)
+    if claim and claim.slot in PROFILE_FIELDS and claim.verb is None:
         return FACT
-    return kind or (FACT if corrects_a_figure(sentence) else None)
+    if claim and claim.is_change and not claim.who and not english.is_of_the_moment(claim.verb):
+        return FACT
+    return kind or (FACT if corrects_a_figure(sentence) or swap_of(sentence) else None)
 
 
 def _without_question(text: str, sentence: Span) -> Span:
@@ -100,6 +116,11 @@ def _without_question(text: str, sentence: Span) -> Span:
     return start, asking.start() if asking and tells else start
 
 
+def _stands_alone(clause: str) -> bool:
+    claim = claim_of(clause)
+    return bool(claim and claim.is_whole and _kind(clause, for_group=False) not in {None, EPISODE})
+
+
 def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
     """Splits "I live in Oslo and work at Acme", so that either half can be replaced alone."""
     joints = [
@@ -109,7 +130,8 @@ def _clauses(text: str, start: int, end: int) -> Iterator[Span]:
     if (
         joints
         and not _COMPANION.match(text, start)
-        and any((claim := claim_of(text[first:last])) and claim.is_whole for first, last in spans)
+        and not slip_in(text[start:end])
+        and any(_stands_alone(text[first:last]) for first, last in spans)
     ):
         yield from spans
     else:

@@ -6,7 +6,7 @@ from django.apps import apps
 from foundation.spaces.personal import personal_fields
 from memory_core.memories import extraction
 from memory_core.memories.batches import batch_after
-from memory_core.memories.models import Memory
+from memory_core.memories.models import Memory, Source
 from memory_core.threads.models import Message
 
 
@@ -132,4 +132,52 @@ def test_the_agents_answer_to_a_forgotten_fact_loses_its_mention(alice):
 
     assert columns_holding("Quennell") == []
     assert alice.texts() == ["I like jazz"]
-    assert Message.objects.get(role="assistant").text.strip() == "Enjoy the weekend."
+    assert Message.objects.get(role="assistant").text == "[forgotten]! Enjoy the weekend."
+
+
+def test_a_recent_turn_shows_a_marked_gap_and_the_other_memories_keep_their_place_in_it(alice):
+    alice.says("I'm gay. I like jazz. I am allergic to walnuts and peanuts. I keep bees.")
+    forget(alice, "gay")
+    forget(alice, "walnuts")
+    left = "[forgotten]. I like jazz. [forgotten]. I keep bees."
+    assert left in alice.context("Hello", thread="t1")
+    assert {left[each.start : each.end] for each in Source.objects.all()} == {"I like jazz.", "I keep bees."}
+    before = alice.memories()
+    alice.consolidate(rebuild=True)
+    assert [each["id"] for each in alice.memories()] == [each["id"] for each in before]
+
+
+def test_a_message_that_is_all_gap_is_not_found(alice):
+    alice.says("I like tea.")
+    forget(alice, "tea")
+    assert alice.found("forgotten", "message") == []
+
+
+@pytest.mark.parametrize(
+    ("word", "short", "longer"),
+    [
+        ("lupus", "I have lupus", "I avoid the sun because I have lupus"),
+        ("HIV", "I have HIV", "I avoid alcohol as I have HIV which needs care"),
+        ("pregnant", "im pregnant", "I avoid sushi because I'm pregnant"),
+        ("diabetic", "I am diabetic", "What can I eat given that I'm diabetic?"),
+        ("怀孕", "我怀孕了", "我怀孕了所以我不喝酒"),
+    ],
+)
+def test_a_short_sentence_leaves_the_longer_ones_that_hold_it(alice, word, short, longer):
+    alice.says(short, longer)
+    alice.consolidate()
+    run = alice.api.post("/context", subject="alice", query="Hello", thread="t1").json()
+    [memory] = [each for each in alice.memories() if each["text"] == short]
+    alice.api.delete(f"/memories/{memory['id']}")
+    assert columns_holding(word) == []
+    assert word not in str(alice.api.get(f"/runs/{run['run_id']}").json())
+    alice.consolidate(rebuild=True)
+    assert columns_holding(word) == []
+
+
+def test_a_short_note_leaves_another_only_where_it_is_a_clause_of_its_own(alice):
+    note = alice.write("Eats fish")
+    alice.write("Her sister never eats fish")
+    alice.write("Not vegan: eats fish")
+    alice.api.delete(f"/memories/{note['id']}")
+    assert alice.texts() == ["Not vegan: [forgotten]", "Her sister never eats fish"]
