@@ -1,14 +1,14 @@
 """The caller's chat request: what Memwarden reads of it. Everything else passes through unread."""
 
 import hashlib
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import orjson
 from pydantic import BaseModel, Field, model_validator
 
 from memwarden.proxy.call_ids import stored_id
-from memwarden.serving.chat_messages import MOST_MESSAGES, ChatMessage, ToolCall
-from memwarden.serving.inputs import About, Label, Name, Text
+from memwarden.serving.chat_messages import MOST_MESSAGES, ChatMessage
+from memwarden.serving.inputs import About, Label, Name
 
 INSTRUCTING_ROLES = ("system", "developer")
 
@@ -16,21 +16,8 @@ _NOT_SAMPLING = {"model", "stream", "user", "safety_identifier", "prompt_cache_k
 _LONGEST_PARAMETER = 256
 
 
-class Custom(BaseModel):
-    name: Name
-    input: Text = ""
-
-
-class CustomCall(BaseModel):
-    id: Name
-    type: Literal["custom"] = "custom"
-    custom: Custom
-
-
 class Turn(ChatMessage):
     """Frameworks add fields of their own, and providers kinds of tool call. Those are sent on, not stored."""
-
-    tool_calls: Annotated[list[ToolCall | CustomCall], Field(max_length=128)] | None = None  # type: ignore[assignment]
 
     @model_validator(mode="before")
     @classmethod

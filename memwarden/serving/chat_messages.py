@@ -1,5 +1,6 @@
 """OpenAI chat messages as callers send them."""
 
+from operator import not_
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, model_validator
@@ -34,10 +35,22 @@ class Function(BaseModel):
     arguments: Text = ""
 
 
+class Custom(BaseModel):
+    name: Name
+    input: Text = ""
+
+
 class ToolCall(BaseModel):
     id: Name
-    type: Literal["function"] = "function"
-    function: Function
+    type: Literal["function", "custom"] = "function"
+    function: Function | None = Field(None, exclude_if=not_)
+    custom: Custom | None = Field(None, exclude_if=not_)
+
+    @model_validator(mode="after")
+    def _names_its_tool(self) -> "ToolCall":
+        if not getattr(self, self.type):
+            raise ValueError(f"Give `{self.type}`.")
+        return self
 
 
 class ChatMessage(BaseModel):
