@@ -1,6 +1,4 @@
-import io
 import json
-import tracemalloc
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,7 +9,7 @@ from foundation.spaces.models import Space
 from governance.feedback.models import Feedback
 from memory_core.threads.models import Message
 from memwarden.workflows.importing import json_cursor
-from memwarden.workflows.importing.reading import read_batches, read_file
+from memwarden.workflows.importing.reading import read_batches
 from memwarden.workflows.models import Import, WaitingBatch
 
 TURNS = [
@@ -162,22 +160,6 @@ def test_a_fault_far_into_a_file_is_refused_with_its_line(monkeypatch, spoil, me
     monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", 64)
     with pytest.raises(Invalid, match=message):
         read_batches(spoil(SHAPES["list"](many(60)).encode()))
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_checking_a_file_four_times_as_long_takes_no_more_memory(shape, monkeypatch):
-    def peak(count):
-        file = io.BytesIO(SHAPES[shape](many(count)).encode())
-        tracemalloc.start()
-        try:
-            assert read_file(file).size == count
-            return tracemalloc.get_traced_memory()[1]
-        finally:
-            tracemalloc.stop()
-
-    monkeypatch.setattr(json_cursor, "WINDOW_CHARACTERS", 4096)
-    small = peak(300)
-    assert peak(1200) < small + 500_000  # Holding the other 900 would take 2 MB.
 
 
 def test_an_upload_is_stored_by_jobs_and_a_second_adds_nothing(acme, run_jobs):

@@ -1,4 +1,7 @@
-"""Reads JSON a value at a time, so that neither a file nor one long list in it is held whole. Pure."""
+"""Reads JSON a value at a time, so that neither a file nor one long list in it is held whole. Pure.
+
+ijson would do, but cannot say on which line a record or a fault stands.
+"""
 
 import json
 import re
