@@ -4,10 +4,10 @@ Building and planning a query costs several times more than running it. These st
 same, so they keep the tenant's scope and each field's conversions.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID, uuid4
 
 import psycopg
@@ -82,6 +82,23 @@ def _cursor_for(session: Any, sql: str) -> Any:
     return cursors[sql]
 
 
+class _Plan(NamedTuple):
+    sql: str
+    params: Sequence[Any]
+    columns: int
+    finish: Callable[[Any], list[Any]]
+
+    def filled(self, values: dict[str, Any]) -> list[Any]:
+        return [
+            (param.convert(values[param.name]) if param.convert else values[param.name])
+            if isinstance(param, Slot)
+            else current_tenant_id()
+            if param is _ANY_TENANT
+            else param
+            for param in self.params
+        ]
+
+
 class CompiledQuery:
     """Gives instances for a plain queryset (no `select_related`, no annotations), rows for `values_list`."""
 
@@ -89,7 +106,7 @@ class CompiledQuery:
         self._build = build
         self._plan = cache(self._compile)
 
-    def _compile(self, _cipher: Cipher | None) -> tuple[str, Any, Callable[[Any], list[Any]]]:
+    def _compile(self, _cipher: Cipher | None) -> _Plan:
         with use_tenant(_ANY_TENANT):
             queryset: Any = self._build()
             compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
@@ -112,19 +129,31 @@ class CompiledQuery:
                 return [queryset.model.from_db(DEFAULT_DB_ALIAS, names, row) for row in rows]
             return list(rows)
 
-        return sql, params, finish
+        return _Plan(sql, params, len(columns), finish)
 
     def __call__(self, **values: Any) -> list[Any]:
-        sql, params, finish = self._plan(current_cipher())
-        filled = [
-            (param.convert(values[param.name]) if param.convert else values[param.name])
-            if isinstance(param, Slot)
-            else current_tenant_id()
-            if param is _ANY_TENANT
-            else param
-            for param in params
-        ]
-        return finish(run_prepared(sql, filled))
+        plan = self._plan(current_cipher())
+        return plan.finish(run_prepared(plan.sql, plan.filled(values)))
+
+
+def run_together(calls: Sequence[tuple[CompiledQuery, dict[str, Any]]]) -> list[list[Any]]:
+    """Each query's rows, unordered, from one round trip. No query's first column may be null."""
+    plans = [query._plan(current_cipher()) for query, _ in calls]
+    params = [param for plan, (_, values) in zip(plans, calls, strict=True) for param in plan.filled(values)]
+    rows = run_prepared(_side_by_side(*(plan.sql for plan in plans)), params) if plans else []
+    results, start = [], 0
+    for plan in plans:
+        end = start + plan.columns
+        results.append(plan.finish([row[start:end] for row in rows if row[start] is not None]))
+        start = end
+    return results
+
+
+@cache
+def _side_by_side(first: str, *others: str) -> str:
+    """Unlike a union, this keeps each query's own columns; in the others' rows they are null."""
+    joins = (f" FULL JOIN ({sql}) part{number} ON false" for number, sql in enumerate(others))
+    return f"SELECT * FROM ({first}) part{''.join(joins)}"
 
 
 def insert(row: models.Model) -> None:

@@ -1,5 +1,4 @@
-from collections.abc import Iterator
-from uuid import UUID
+from typing import Any
 
 from foundation.compiled import CompiledQuery, Slot
 from memory_core.documents.models import Chunk
@@ -18,8 +17,8 @@ _by_id = CompiledQuery(
 )
 
 
-@loads("document")
-def load_chunks(ids: list[UUID]) -> Iterator[Shown]:
-    for id_, text, created_at, document_id, source, title, number in _by_id(ids=ids):
-        details = {"document_id": document_id, "source": source, "title": title, "version": number}
-        yield Shown(id=id_, text=text, said_at=created_at, details=details)
+@loads("document", _by_id)
+def _shown(row: Any) -> Shown:
+    id_, text, created_at, document_id, source, title, number = row
+    details = {"document_id": document_id, "source": source, "title": title, "version": number}
+    return Shown(id=id_, text=text, said_at=created_at, details=details)

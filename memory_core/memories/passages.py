@@ -1,7 +1,6 @@
 """Memories in the search index."""
 
-from collections.abc import Iterator
-from uuid import UUID
+from typing import Any
 
 from foundation.compiled import CompiledQuery, Slot
 from memory_core.memories.models import Memory
@@ -16,16 +15,16 @@ _by_id = CompiledQuery(
 )
 
 
-@loads("memory")
-def load_memories(ids: list[UUID]) -> Iterator[Shown]:
-    for memory_id, text, said_at, offset, speaker, kind, key, happened_on in _by_id(ids=ids):
-        yield Shown(
-            id=memory_id,
-            text=text,
-            said_at=on_own_clock(said_at, offset),
-            speaker=speaker,
-            details={"memory_kind": kind, "key": key or None, "happened_on": happened_on},
-        )
+@loads("memory", _by_id)
+def _shown(row: Any) -> Shown:
+    memory_id, text, said_at, offset, speaker, kind, key, happened_on = row
+    return Shown(
+        id=memory_id,
+        text=text,
+        said_at=on_own_clock(said_at, offset),
+        speaker=speaker,
+        details={"memory_kind": kind, "key": key or None, "happened_on": happened_on},
+    )
 
 
 def entry_for(memory: Memory) -> Entry:

@@ -53,7 +53,7 @@ def rank(
 
 
 def load(items: Iterable[Ranked]) -> dict[UUID, Shown]:
-    """One query a kind. An item that has gone since it was ranked is missing."""
+    """One query. An item that has gone since it was ranked is missing."""
     return load_by_kind((item.id, item.kind) for item in items)
 
 

@@ -7,6 +7,8 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+from foundation.compiled import CompiledQuery, run_together
+
 
 @dataclass(slots=True, kw_only=True)
 class Shown:
@@ -23,16 +25,16 @@ class Shown:
     """The kind's own fields of a REST result, such as a message's `external_id`."""
 
 
-Loader = Callable[[list[UUID]], Iterable[Shown]]
+Loader = Callable[[Any], Shown]
 
-_LOADERS: dict[str, Loader] = {}
+_LOADERS: dict[str, tuple[CompiledQuery, Loader]] = {}
 
 
-def loads(kind: str) -> Callable[[Loader], Loader]:
-    """A loader reads its items in one query, superseded ones too, and leaves out any that are gone."""
+def loads(kind: str, by_id: CompiledQuery) -> Callable[[Loader], Loader]:
+    """A loader shows a row of `by_id`, which finds `ids`: superseded items too, but none that is gone."""
 
     def register(loader: Loader) -> Loader:
-        _LOADERS[kind] = loader
+        _LOADERS[kind] = by_id, loader
         return loader
 
     return register
@@ -42,4 +44,10 @@ def load_by_kind(items: Iterable[tuple[UUID, str]]) -> dict[UUID, Shown]:
     ids = defaultdict(list)
     for item_id, kind in items:
         ids[kind].append(item_id)
-    return {shown.id: shown for kind in ids for shown in _LOADERS[kind](ids[kind])}
+    kinds = sorted(ids)  # So that each set of kinds is one prepared statement.
+    found = run_together([(_LOADERS[kind][0], {"ids": ids[kind]}) for kind in kinds])
+    return {
+        shown.id: shown
+        for kind, rows in zip(kinds, found, strict=True)
+        for shown in map(_LOADERS[kind][1], rows)
+    }

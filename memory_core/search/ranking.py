@@ -69,7 +69,7 @@ def order(
         Ranked(
             UUID(bytes=id_),
             KINDS[kind],
-            round(score, 6),
+            score,
             tokens,
             repeats,
             explained(place) if explain else None,
@@ -78,7 +78,7 @@ def order(
             best.tolist(),
             columns["id"][chosen].tolist(),
             columns["kind"][chosen].tolist(),
-            (1 / (1 + np.exp(scores[best] / -_SCORE_SCALE))).tolist(),
+            (1 / (1 + np.exp(scores[best] / -_SCORE_SCALE))).astype(float).round(6).tolist(),
             columns["tokens"][chosen].tolist(),
             duplicate[best].tolist(),
             strict=True,

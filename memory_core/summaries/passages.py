@@ -1,5 +1,4 @@
-from collections.abc import Iterator
-from uuid import UUID
+from typing import Any
 
 from foundation.compiled import CompiledQuery, Slot
 from memory_core.search.loaders import Shown, loads
@@ -10,7 +9,7 @@ _by_id = CompiledQuery(
 )
 
 
-@loads("summary")
-def load_summaries(ids: list[UUID]) -> Iterator[Shown]:
-    for summary_id, text, said_at in _by_id(ids=ids):
-        yield Shown(id=summary_id, text=text, said_at=said_at)
+@loads("summary", _by_id)
+def _shown(row: Any) -> Shown:
+    summary_id, text, said_at = row
+    return Shown(id=summary_id, text=text, said_at=said_at)

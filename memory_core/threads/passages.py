@@ -68,6 +68,7 @@ _newest = CompiledQuery(
 )
 
 
+@loads("message", _by_id)
 def _shown(row: Any) -> Shown:
     (
         id_,
@@ -103,11 +104,6 @@ def _shown(row: Any) -> Shown:
         quoted_tokens=tokens,
         details=details,
     )
-
-
-@loads("message")
-def load_messages(ids: list[UUID]) -> Iterable[Shown]:
-    return map(_shown, _by_id(ids=ids))
 
 
 def newest_messages(thread_id: UUID, count: int) -> list[Shown]:

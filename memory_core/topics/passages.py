@@ -1,7 +1,6 @@
 """Topics in the search index."""
 
-from collections.abc import Iterator
-from uuid import UUID
+from typing import Any
 
 from foundation.compiled import CompiledQuery, Slot
 from memory_core.search.indexing import Entry
@@ -17,12 +16,10 @@ _by_id = CompiledQuery(
 )
 
 
-@loads("topic")
-def load_topics(ids: list[UUID]) -> Iterator[Shown]:
-    for version_id, topic_id, title, text, created_at in _by_id(ids=ids):
-        yield Shown(
-            id=version_id, text=text, said_at=created_at, details={"topic_id": topic_id, "title": title}
-        )
+@loads("topic", _by_id)
+def _shown(row: Any) -> Shown:
+    version_id, topic_id, title, text, created_at = row
+    return Shown(id=version_id, text=text, said_at=created_at, details={"topic_id": topic_id, "title": title})
 
 
 def entry_for(version: TopicVersion) -> Entry:

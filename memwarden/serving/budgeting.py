@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
+from foundation.text.tokens import count_tokens
 from memory_core.search.excerpts import excerpt
 from memwarden.serving import framing
 from memwarden.serving.pieces import Piece
@@ -39,6 +41,7 @@ class Allocation:
         self._messages: dict[int, Piece] = {}
         self._memories: list[Piece] = []
         self._served_text = ""
+        self._count_label = cache(count_tokens)  # The same few speakers say everything.
 
     def fill(self, claims: Sequence[Claim]) -> None:
         """Each claim first takes its share; what is then left is offered to each in turn."""
@@ -65,7 +68,7 @@ class Allocation:
                 self._leave_out(queue.popleft(), "duplicate")
                 continue
             title = framing.heading(group[0])
-            opening = 0 if title in self._headings else framing.heading_tokens(title)
+            opening = 0 if title in self._headings else framing.heading_tokens(group[0])
             cost = opening + self._cost(group, longest)
             if cost > allowance >= 2 * SMALLEST_EXCERPT and is_last_offer:
                 cost = opening + self._cost(group, (allowance - opening) // len(group) - SMALLEST_EXCERPT)
@@ -81,7 +84,7 @@ class Allocation:
 
     def _cost(self, group: Group, longest: int) -> int:
         for piece in group:
-            piece.tokens = piece.tokens or framing.piece_tokens(piece)
+            piece.tokens = piece.tokens or framing.piece_tokens(piece, self._count_label)
             # A rule in part could say the opposite of the whole.
             if piece.tokens > longest + SMALLEST_EXCERPT // 2 and piece.kind != "rule" and piece.text:
                 piece.spans = excerpt(piece.text, self._query, max(longest, SMALLEST_EXCERPT))

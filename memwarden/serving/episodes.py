@@ -1,9 +1,7 @@
 """The agent's recent outputs, with their edits and failures, so that it repeats neither."""
 
-from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from django.utils import timezone
 
@@ -29,6 +27,10 @@ _recent = CompiledQuery(
 _verdicts = CompiledQuery(
     lambda: Feedback.objects.filter(run__any=Slot("runs")).exclude(verdict="approved").order_by("id")
 )
+_outputs_by_id = CompiledQuery(
+    lambda: Outcome.objects.filter(id__any=Slot("ids")).values_list(*_OUTPUT_COLUMNS)
+)
+_edits_by_id = CompiledQuery(lambda: Feedback.objects.filter(id__any=Slot("ids")))
 
 
 def recent_episodes(space: Space, scene: str, settings: Retrieval) -> list[list[Piece]]:
@@ -41,6 +43,7 @@ def recent_episodes(space: Space, scene: str, settings: Retrieval) -> list[list[
     return list(groups.values())
 
 
+@loads("output", _outputs_by_id)
 def _output(row: Any) -> Shown:
     id_, created_at, status, output, error, _ = row
     if status == Outcome.Status.FAILED:
@@ -53,17 +56,8 @@ def _output(row: Any) -> Shown:
     return Shown(id=id_, text=output, said_at=created_at, speaker="written")
 
 
+@loads("edit", _edits_by_id)
 def _edit(feedback: Feedback) -> Shown:
     # Never the comment: an instruction reaches the agent only as an approved rule.
     text = feedback.final if feedback.verdict == "edited" else "the output above"
     return Shown(id=feedback.id, text=text, said_at=feedback.created_at, speaker=feedback.verdict)
-
-
-@loads("output")
-def load_outputs(ids: list[UUID]) -> Iterable[Shown]:
-    return map(_output, Outcome.objects.filter(id__in=ids).values_list(*_OUTPUT_COLUMNS))
-
-
-@loads("edit")
-def load_edits(ids: list[UUID]) -> Iterable[Shown]:
-    return map(_edit, Feedback.objects.filter(id__in=ids))

@@ -5,7 +5,7 @@ Runs are rebuilt through this module. To change what it writes, add a new RENDER
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from itertools import groupby
@@ -47,6 +47,7 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _NAME_THAT_PROVIDERS_TAKE = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _NOT_A_LABELS_START = re.compile(r"^[\s#/]+")
 _BLOCK = f"<{RECALLED}>\n{{}}\n</{RECALLED}>"
+_count_impersonal = lru_cache(4096)(count_tokens)
 
 
 def render(pieces: Sequence[Piece], query: str | None) -> list[ChatMessage]:
@@ -64,8 +65,8 @@ def varying_tokens(pieces: Sequence[Piece]) -> int:
     The sum is exact, because o200k never joins a line's end to a next line that starts with neither a space
     nor a slash, and no line of the block does.
     """
-    titles = [title for title, _ in groupby(pieces, heading) if title]
-    block = block_tokens() + sum(map(heading_tokens, titles)) if titles else 0
+    openers = [next(section) for title, section in groupby(pieces, heading) if title]
+    block = block_tokens() + sum(map(heading_tokens, openers)) if openers else 0
     return block + sum(piece.tokens for piece in pieces)
 
 
@@ -77,16 +78,17 @@ def query_tokens(query: str) -> int:
     return _message_tokens({"content": query})
 
 
-def piece_tokens(piece: Piece) -> int:
+def piece_tokens(piece: Piece, count_label: Callable[[str], int] = count_tokens) -> int:
     if is_turn(piece):
         return _message_tokens(_turn(piece))
     if piece.shown and piece.shown.quoted_tokens is not None and piece.spans is None:
-        return count_tokens(_label(piece, piece.shown)) + piece.shown.quoted_tokens
+        return count_label(_label(piece, piece.shown)) + piece.shown.quoted_tokens
     return count_tokens(_line(piece) + "\n")
 
 
-def heading_tokens(heading: str) -> int:
-    return count_tokens(heading + "\n") if heading else 0
+def heading_tokens(piece: Piece) -> int:
+    count = count_tokens if piece.kind == "document" else _count_impersonal
+    return count(title + "\n") if (title := heading(piece)) else 0
 
 
 @cache
@@ -146,7 +148,9 @@ def _line(piece: Piece) -> str:
 
 
 def _label(piece: Piece, shown: Shown) -> str:
-    speaker = _NOT_A_LABELS_START.sub("", quoted(shown.speaker)) or shown.role
+    speaker = shown.speaker
+    if not speaker.isalnum():
+        speaker = _NOT_A_LABELS_START.sub("", quoted(speaker)) or shown.role
     label = speaker if piece.kind == "message" else f"{piece.day} {speaker}".rstrip()
     if piece.superseded:
         label += PARTLY_SUPERSEDED if len(sentence_spans(shown.text)) > 1 else SUPERSEDED

@@ -29,6 +29,7 @@ class Embeddings(BaseHTTPRequestHandler):
     def do_POST(self):
         texts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["input"]
         self.server.headers_seen.append(dict(self.headers))
+        self.server.texts_seen += texts
         data = [
             {"index": index, "embedding": self.vector(text)}
             for index, text in enumerate(texts[self.server.drops :])
@@ -51,6 +52,7 @@ def endpoint(monkeypatch):
     """A remote embedding model, which takes over from the local one at `switch_on()`."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Embeddings)
     server.dimensions, server.drops, server.status, server.headers_seen = 768, 0, 200, []
+    server.texts_seen = []
 
     def switch_on():
         monkeypatch.setenv("MEMWARDEN_EMBEDDER_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")

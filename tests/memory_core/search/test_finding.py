@@ -158,8 +158,39 @@ def test_a_warm_search_reads_the_spaces_and_the_texts_and_nothing_else(
     acme.bot.api.say("sam", *FACTS)
     run_jobs()
     find("dog")
-    with django_assert_num_queries(3):  # The key, the spaces and the hits.
-        find("cello")
+    with django_assert_num_queries(3):  # The key, the spaces and the hits of every kind.
+        results = acme.bot.api.post("/search", subject="sam", query="dog").json()["results"]
+    assert {result["kind"] for result in results} >= {"message", "memory"}
+
+
+def test_a_speaker_who_has_joined_since_the_last_search_changes_nothing_in_the_next(acme, run_jobs):
+    def meanings():
+        asked = {"subject": "sam", "query": "Which instrument does Priya play?", "explain": True}
+        found = acme.bot.api.post("/search", kinds=["message"], **asked).json()["results"]
+        return {result["text"]: result["signals"].get("meaning") for result in found}
+
+    acme.bot.api.say("sam", *FACTS)
+    run_jobs()
+    meanings()
+    joined = {"role": "user", "name": "Priya", "content": "I practise the violin"}
+    acme.bot.api.post("/messages", subject="sam", thread="later", messages=[joined])
+    run_jobs()
+
+    first = meanings()
+    assert first["I practise the violin"] > 0
+    assert first == meanings()
+
+
+def test_an_endpoint_is_sent_a_contexts_query_only_as_screened(acme, run_jobs, endpoint):
+    endpoint.switch_on()
+    acme.bot.api.say("sam", *FACTS)
+    run_jobs()
+    for _ in range(2):
+        acme.bot.api.post("/context", subject="sam", query="Charge my card 4111 1111 1111 1111 please")
+
+    asked = [text for text in endpoint.texts_seen if "Charge" in text]
+    assert len(asked) == 2
+    assert "4111" not in str(asked)
 
 
 def test_today_means_what_was_said_today_only_in_a_question_about_the_past(acme, find):
