@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from foundation.text.quoting import GAP
+from foundation.text.gaps import GAP
 
 # From this many words on, a sentence is itself wherever it stands. "I like tea" is not "I like tea towels".
 UNMISTAKABLE_WORDS = 5

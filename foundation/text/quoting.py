@@ -5,7 +5,6 @@ import re
 from foundation.text.tokens import count_tokens
 
 RECALLED = "recalled"
-GAP = "[forgotten]"
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x85\u2028\u2029]")
 

@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from foundation.access.actors import Actor
 from foundation.spaces.models import Space
 from foundation.text.copies import Copies
-from foundation.text.quoting import GAP
+from foundation.text.gaps import GAP
 from governance.reviews.models import Review
 from governance.rollouts.models import Rollout
 from governance.rules.checks import Check

@@ -15,6 +15,7 @@ from foundation.spaces.models import Space
 from foundation.spaces.personal import words_withdrawn
 from foundation.spaces.scope import lock_space
 from foundation.text.copies import UNMISTAKABLE_WORDS, Copies
+from foundation.text.gaps import has_words
 from memory_core.memories.comparing import fingerprint
 from memory_core.memories.decisions import reread
 from memory_core.memories.extractive.statements import Span
@@ -24,9 +25,8 @@ from memory_core.memories.restatements import Restatements
 from memory_core.search.indexing import index, unindex
 from memory_core.search.models import Passage
 from memory_core.summaries.withdrawal import forget_summaries
-from memory_core.threads.forgetting import forget_spans, place_after
+from memory_core.threads.forgetting import forget_spans
 from memory_core.threads.models import Message
-from memory_core.threads.passages import has_words
 from memory_core.topics.triggers import withdraw_sources
 from prompts_registry.models import Derivation
 
@@ -145,12 +145,15 @@ def _merged(spans: list[Span]) -> list[Span]:
 
 def _remove_words(space: Space, spans: Spans) -> set[str]:
     forget_summaries(space, Message.objects.filter(id__in=spans))
-    sentences, cuts = forget_spans(space, spans)
-    others = list(Source.objects.filter(message__in=cuts, end__gt=0))
-    for source in others:
-        source.start, source.end = place_after(cuts[source.message_id], source.start, source.end)
-    Source.objects.bulk_update(others, ["start", "end"], batch_size=500)
+    sentences = forget_spans(space, spans)
+    others = Source.objects.filter(message__in=spans)
+    emptied = [each.id for each in others if _is_gone(each, spans[each.message_id])]
+    Source.objects.filter(id__in=emptied).update(start=0, end=0)
     return sentences
+
+
+def _is_gone(source: Source, spans: Sequence[Span]) -> bool:
+    return any(start <= source.start and source.end <= end for start, end in spans)
 
 
 def _gap_other_memories(space: Space, sentences: set[str]) -> None:

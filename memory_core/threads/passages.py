@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from foundation.compiled import CompiledQuery, Slot
 from foundation.spaces.models import Space
-from foundation.text.quoting import GAP
+from foundation.text.gaps import has_words
 from memory_core.search.indexing import Entry, index
 from memory_core.search.loaders import Shown, loads
 from memory_core.threads.models import Message, on_own_clock
@@ -18,11 +18,6 @@ Reach = Message.Reach
 MOST_RECENT = 100
 # Low enough to rank below the message that corrects it, even where it matches the query better.
 SUPERSEDED_TRUST = -2.0
-
-
-def has_words(text: str) -> bool:
-    """False for a blank, and for the gaps that are all that forgetting has left of a text."""
-    return any(map(str.isalnum, text.replace(GAP, ""))) if GAP in text else bool(text.strip())
 
 
 def index_messages(locked: Space, messages: Iterable[Message], *, are_new: bool = False) -> None:

@@ -13,7 +13,8 @@ from typing import Any
 
 import orjson
 
-from foundation.text.quoting import GAP, RECALLED, quoted
+from foundation.text.gaps import GAP
+from foundation.text.quoting import RECALLED, quoted
 from foundation.text.sentences import sentence_spans
 from foundation.text.tokens import count_tokens
 from memory_core.search.loaders import Shown
@@ -131,7 +132,8 @@ def _words(piece: Piece) -> str:
     if piece.text is None:
         return GAP
     is_changed = piece.kind == "message" and piece.shown and piece.shown.details["revision"] != piece.version
-    return f"{piece.excerpt.strip()} {GAP}".lstrip() if is_changed else piece.excerpt
+    words = piece.excerpt
+    return f"{words.strip()} {GAP}".lstrip() if is_changed and GAP not in words else words
 
 
 def _line(piece: Piece) -> str:

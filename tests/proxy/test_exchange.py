@@ -125,7 +125,7 @@ def test_a_forgotten_sentence_is_not_stored_again_when_it_is_resent(chat, acme, 
 
     chat("I love sushi.", "Noted.", "Thanks", reply="Bye")
 
-    assert stored() == [["", "Noted.", "Thanks", "Bye"]]
+    assert stored() == [["[forgotten].", "Noted.", "Thanks", "Bye"]]
 
 
 def test_live_state_does_not_reach_a_new_conversation_with_the_same_opening(chat):

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import pytest
 
-from foundation.text.quoting import GAP
+from foundation.text.gaps import GAP
 from memory_core.memories.models import Memory
 from memwarden.workflows.importing.reading import read_batches
 from memwarden.workflows.importing.uploads import start_import

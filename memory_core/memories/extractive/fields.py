@@ -61,7 +61,8 @@ _PREDICATES = [
     ("employer", _named("(?:started|got|took|accepted) a (?:new )?(?:job|role|position) (?:at|with)")),
     ("employer", _named("(?P<no>(?:got|be) (?:laid off|fired|let go) (?:from|by)|resigned from)")),
     ("employer", _named(" my job at|(?P<no>(?:left|lost) my job at)")),
-    ("employer", _named("(?P<event>joined|started at|(?P<no>left))")),
+    # People join clubs and sites too, but only a firm as something.
+    ("employer", _named("(?P<event>joined(?= [^,]+ as (?!an? member))|started at|(?P<no>left))")),
     ("employer", _form("(?:work(?= there)|(?:(?P<no>left|lost)|)(?= my)) (?P<value>there|my job)")),
     ("home", _named("(?:live|resid) in|be based in|(?:relocated|emigrated)(?: from [^,]+?)? to")),
     ("home", _named("(?P<event>moved)(?: house| back| over)?(?: from [^,]+?)?(?: back)? to|settled in")),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foundation.text.quoting import GAP
+from foundation.text.gaps import GAP_WITH_ITS_STOP
 from foundation.text.sentences import sentence_spans
 from memory_core.memories.extractive import chinese, english
 from memory_core.memories.extractive.claims import claim_of
@@ -46,7 +46,7 @@ _JOINT = re.compile(
     re.IGNORECASE,
 )
 # What forgetting a sentence's last clause leaves behind.
-_DANGLING = re.compile(rf"(?:,? (?:and|but) |[,;] |[，；]){re.escape(GAP)}[.!。！]?\Z")
+_DANGLING = re.compile(rf"(?:,? (?:and|but) |[,;] |[，；]){GAP_WITH_ITS_STOP}\Z")
 # How memories are worded when they are served, and not how people speak of themselves.
 _OF_THE_USER = re.compile(r"(?:the )?user|用户", re.IGNORECASE)
 # In "My wife and I have two children", "and" joins people, not clauses.

@@ -7,7 +7,7 @@ from memory_core.memories.extractive.statements import durable_statements
 from memory_core.memories.extractive.wording import wording_of
 
 CHANGES = [
-    ("I work at Initech", "I've joined Hooli"),
+    ("I work at Initech", "I've joined Hooli as a designer"),
     ("I'm employed by Siemens", "I just started at Philips"),
     ("I work at Acme", "I don't work there anymore"),
     ("I work at Acme", "I got laid off from Acme"),
@@ -61,6 +61,7 @@ CHANGES = [
     ("I work at Acme", "I quit my job"),
 ]
 BOTH_HOLD = [
+    ("I work at Acme", "I joined Duolingo"),
     ("Raj drinks coffee", "Mei quit drinking coffee"),
     ("I speak French", "I speak German"),
     ("I have a dog", "I have a cat"),

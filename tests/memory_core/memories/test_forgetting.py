@@ -6,6 +6,7 @@ from django.apps import apps
 from foundation.spaces.personal import personal_fields
 from memory_core.memories import extraction
 from memory_core.memories.batches import batch_after
+from memory_core.memories.forgetting import forget_again
 from memory_core.memories.models import Memory, Source
 from memory_core.threads.models import Message
 
@@ -132,19 +133,31 @@ def test_the_agents_answer_to_a_forgotten_fact_loses_its_mention(alice):
 
     assert columns_holding("Quennell") == []
     assert alice.texts() == ["I like jazz"]
-    assert Message.objects.get(role="assistant").text == "[forgotten]! Enjoy the weekend."
+    assert Message.objects.get(role="assistant").text == "[forgotten]!".ljust(27) + "Enjoy the weekend."
 
 
 def test_a_recent_turn_shows_a_marked_gap_and_the_other_memories_keep_their_place_in_it(alice):
     alice.says("I'm gay. I like jazz. I am allergic to walnuts and peanuts. I keep bees.")
     forget(alice, "gay")
     forget(alice, "walnuts")
-    left = "[forgotten]. I like jazz. [forgotten]. I keep bees."
+    left = f"{'….':8} I like jazz. {'[forgotten].':37} I keep bees."
     assert left in alice.context("Hello", thread="t1")
     assert {left[each.start : each.end] for each in Source.objects.all()} == {"I like jazz.", "I keep bees."}
     before = alice.memories()
     alice.consolidate(rebuild=True)
     assert [each["id"] for each in alice.memories()] == [each["id"] for each in before]
+
+
+def test_forgetting_again_from_the_ledger_takes_no_neighbouring_words(acme, alice):
+    alice.says("I am allergic to walnuts and peanuts. I keep bees. I like jazz.")
+    [source] = [each for each in Source.objects.all() if "walnuts" in each.memory.text]
+    forget(alice, "walnuts")
+    left = Message.objects.get().text
+
+    spans = {source.message_id: [(source.start, source.end)]}
+    assert not forget_again(acme.admin.actor, source.space, source.memory_id, [], spans)
+    assert Message.objects.get().text == left
+    assert left.endswith(" I keep bees. I like jazz.")
 
 
 def test_a_message_that_is_all_gap_is_not_found(alice):
