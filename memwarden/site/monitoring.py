@@ -41,7 +41,7 @@ def name_requests(get_response: Handler) -> Handler:
     def named(request: HttpRequest) -> HttpResponseBase:
         chosen = _name_request(request.META.get("HTTP_X_REQUEST_ID", ""))
         response = get_response(request)
-        response["X-Request-Id"] = chosen
+        response["X-Request-Id"] = str(chosen)  # WSGI servers refuse a subclass.
         return response
 
     return named

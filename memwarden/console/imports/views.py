@@ -15,7 +15,7 @@ from memwarden.console.shell.forms import Form, agent_field
 from memwarden.console.shell.lists import ReadOnlyList
 from memwarden.console.shell.markup import badge, page_of
 from memwarden.console.shell.pages import FormPage, Page
-from memwarden.workflows.importing.reading import MOST_BYTES, read_batches
+from memwarden.workflows.importing.reading import read_file
 from memwarden.workflows.importing.uploads import start_import, try_import
 from memwarden.workflows.models import Import
 
@@ -76,7 +76,7 @@ class NewImport(FormPage):
     form_class = ImportForm
 
     def perform(self, data: dict[str, Any]) -> HttpResponseBase:
-        batches = read_batches(data["file"].read(MOST_BYTES + 1), subject=data["subject"] or None)
+        batches = read_file(data["file"].file, subject=data["subject"] or None)
         if self.pressed == "try":
             return self.render(figures=_figures(try_import(self.actor, data["agent"], batches)))
         started = start_import(self.actor, data["agent"], batches)
