@@ -84,17 +84,17 @@ def test_backups_and_exports_come_back_without_whoever_was_erased_since(stopped,
     (server.folder / "cut").write_bytes(backup.read_bytes()[:-300])
     assert "nothing has changed" in refused(server.run("restore", "cut", "--yes"))
     assert "not a backup" in refused(server.run("restore", "export.json", "--yes"))
-    assert said(server, "unchanged.json") == ["I love ramen.", "I love soba."]
+    assert said(server, "unchanged.json") == ["I love ramen.", "I love soba.", "[forgotten]."]
 
     assert "applied again: 6" in succeeded(server.run("restore", "backup", input="y\n"))
-    assert said(server, "restored.json") == ["I love ramen."]
+    assert said(server, "restored.json") == ["I love ramen.", "[forgotten]."]
     assert "natto" not in (server.folder / "restored.json").read_text()
 
     ledger, export = str(server.data / "erasures.jsonl"), str(server.folder / "export.json")
     other = new_server("other")
     assert "no ledger" in refused(other.run("restore", str(backup)))
     assert "2 messages" in succeeded(other.run("load", export, "--ledger", ledger))
-    assert said(other, "loaded.json") == ["I love ramen."]
+    assert said(other, "loaded.json") == ["I love ramen.", "[forgotten]."]
     assert "natto" not in (other.folder / "loaded.json").read_text()
     succeeded(other.run("erase", "--tenant", "acme", "--agent", "assistant", input="y\n"))
     assert said(other, "erased.json") == []
