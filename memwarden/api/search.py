@@ -83,6 +83,7 @@ def _result(hit: Hit) -> SearchResult:
     ranked, shown = hit
     return SearchResult.model_validate(
         {
+            **shown.details,
             "id": ranked.id,
             "kind": ranked.kind,
             "text": shown.text,
@@ -92,7 +93,6 @@ def _result(hit: Hit) -> SearchResult:
             "speaker": shown.speaker,
             "signals": ranked.signals,
         }
-        | {name: value for name, value in shown.details.items() if name not in SearchResult.model_fields}
     )
 
 
