@@ -135,6 +135,7 @@ class Generation(SpaceRecord):
                 include=["agent", "stage", "model", "input_tokens", "output_tokens"],
                 name="generation_spend",
             ),
+            models.Index(fields=["tenant", "model", "created_at"], name="generation_by_model"),
             models.Index(
                 fields=["tenant", "stage", "agent", "team", "content_hash"],
                 condition=Q(status="succeeded", trial=False, rebuild_ordered_at=None),

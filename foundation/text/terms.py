@@ -16,7 +16,7 @@ _GIST_WORD = re.compile(rf"(?:{_LETTER}|['$%{UNSPACED}])+")
 _GIST_CHARACTERS, _GIST_WORDS = 2000, 72
 _LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 
-_STOP_WORDS = frozenset(
+STOP_WORDS = frozenset(
     """
     a about above after again against all also am an and any are aren't as at be because been before being
     below between both but by can can't cannot could couldn't did didn't do does doesn't doing don't done
@@ -30,7 +30,7 @@ _STOP_WORDS = frozenset(
     you've your yours yourself yourselves
     """.split()  # noqa: SIM905
 )
-_IDLE_WORDS = _STOP_WORDS - {"no", "not", "don't", "when", "where", "who", "why", "how"}
+_IDLE_WORDS = STOP_WORDS - {"no", "not", "don't", "when", "where", "who", "why", "how"}
 STOP_CHARACTERS = frozenset(
     "的了是我你您他她它们在和与也就都而及着或吗呢吧啊呀么什这那哪个些有过很还把被给对"
 )
@@ -91,7 +91,7 @@ def gist(text: str) -> str:
 
 def _stems(written: list[str]) -> list[str]:
     stems: list[str] = _stemmer.stemWords(
-        [_BASE_FORMS.get(word, word) for word in written if word not in _STOP_WORDS]
+        [_BASE_FORMS.get(word, word) for word in written if word not in STOP_WORDS]
     )
     return stems
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import regex
 
-from foundation.text.terms import UNSPACED, terms
+from foundation.text.terms import STOP_WORDS, UNSPACED, terms
 
 _INVISIBLE = regex.compile(r"[\p{Cf}\p{Variation_Selector}]")
 _TOKEN = regex.compile(
@@ -91,7 +91,7 @@ class Wording:
 
 def _read(text: str) -> list[_Word]:
     plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).casefold().replace("’", "'")
-    return [_word(token) for token in _TOKEN.findall(plain)]
+    return [_COMMONEST.get(token) or _word(token) for token in _TOKEN.findall(plain)]
 
 
 @lru_cache(4096)
@@ -104,3 +104,7 @@ def _word(token: str) -> _Word:
     stem = stems[0] if len(stems) == 1 else token
     is_symbol = not token[0].isalnum()
     return _Word(stem, bool(stems) or is_symbol, token in _DENIALS or token.endswith("n't"))
+
+
+# Half of any text, so they are read only once.
+_COMMONEST = {token: _word(token) for token in STOP_WORDS | _PAUSES}

@@ -83,5 +83,15 @@ def _rival_claims(one: Memory, other: Memory) -> tuple[Claim, Claim] | None:
     return None if are_kept_apart else (first, second)
 
 
+def ends_others(memory: Memory) -> bool:
+    return (claim := _claim(memory)) is not None and claim.reaches_other_slots
+
+
 def _claim(memory: Memory) -> Claim | None:
-    return None if memory.kind == Memory.Kind.EPISODE else claim_of(memory.text)
+    """Reading a text is most of the work. The result is kept on the instance, so that it goes with it."""
+    if memory.kind == Memory.Kind.EPISODE:
+        return None
+    claims: dict[str, Claim | None] = vars(memory).setdefault("claims_by_text", {})
+    if memory.text not in claims:
+        claims[memory.text] = claim_of(memory.text)
+    return claims[memory.text]

@@ -20,9 +20,9 @@ from memory_core.memories.comparing import (
     concern_different_people,
     contradicts,
     ended_by,
+    ends_others,
     repeats,
 )
-from memory_core.memories.extractive.claims import claim_of
 from memory_core.memories.extractive.figures import corrects_a_figure, may_correct
 from memory_core.memories.extractive.statements import slip_in
 from memory_core.memories.models import Memory, Source
@@ -190,7 +190,7 @@ class Ledger:
     def _rivals(self, new: Memory, named: Sequence[UUID]) -> list[Memory]:
         """What it contradicts, now or in the past."""
         found = [old for old in self._relatives(new) if _has_held(old) and contradicts(new, old)]
-        if _ends_others(new):
+        if ends_others(new):
             found += ended_by(new, self._said_before(new))
         return found + [
             old
@@ -247,7 +247,7 @@ class Ledger:
         )
         earliest = min((memory.said_at for memory in memories), default=self._now)
         self._know(of_space.filter(Q(id__in=named) | related & ~Q(valid_until__lte=earliest)))
-        if any(_may_be_a_correction(each) or _ends_others(each) or slip_in(each.text) for each in memories):
+        if any(_may_be_a_correction(each) or ends_others(each) or slip_in(each.text) for each in memories):
             self._know(of_space.filter(status=Status.ACTIVE).order_by("-seq")[:_RECENT_ENOUGH_TO_CORRECT])
 
     def _know(self, memories: Iterable[Memory]) -> None:
@@ -263,10 +263,6 @@ def _has_held(memory: Memory) -> bool:
 
 def _may_be_a_correction(memory: Memory) -> bool:
     return memory.confidence_method == Memory.Method.QUOTED and corrects_a_figure(memory.text)
-
-
-def _ends_others(memory: Memory) -> bool:
-    return (claim := claim_of(memory.text)) is not None and claim.reaches_other_slots
 
 
 def _marks(memory: Memory) -> list[object]:
