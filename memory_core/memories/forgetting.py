@@ -102,13 +102,13 @@ def _with_its_other_forms(memory: Memory) -> list[Memory]:
 
 
 def _drawn_from_same_words(memories: list[Memory]) -> set[UUID]:
-    spans = defaultdict(list)
+    theirs = defaultdict(list)
     for source in Source.objects.filter(memory__in=memories):
-        spans[source.message_id].append((source.start, source.end))
+        theirs[source.message_id].append(source)
     return {
         source.memory_id
-        for source in Source.objects.filter(message__in=spans)
-        if any(source.start < end and start < source.end for start, end in spans[source.message_id])
+        for source in Source.objects.filter(message__in=theirs)
+        if any(map(source.overlaps, theirs[source.message_id]))
     }
 
 

@@ -229,7 +229,7 @@ class Ledger:
         if not source:
             return []
         stored = self._sources[source.message_id]
-        met = [self._by_id[s.memory_id] for s in stored if s.start < source.end and source.start < s.end]
+        met = [self._by_id[s.memory_id] for s in stored if s.overlaps(source)]
         met = [memory for memory in met if memory.ending != Ending.REBUILT]
         return sorted(met, key=lambda memory: bool(memory.reviewer_id))
 

@@ -155,6 +155,10 @@ class Source(SpaceRecord):
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
 
+    def overlaps(self, other: "Source") -> bool:
+        """Both must be of one message."""
+        return self.start < other.end and other.start < self.end
+
 
 class Progress(SpaceRecord):
     """How far extraction has read in a space."""

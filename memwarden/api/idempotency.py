@@ -11,7 +11,7 @@ from rest_framework.request import Request
 
 from foundation.access.actors import Actor
 from foundation.errors import Conflict, Invalid
-from foundation.spaces.models import Space
+from foundation.spaces.models import Space, spaces_being_erased
 from foundation.spaces.scope import find_space
 from memwarden.api.models import StoredAnswer
 from memwarden.serving.inputs import MaybeAbout
@@ -47,8 +47,7 @@ def once(request: Request, actor: Actor, body: object, write: Callable[[], Any])
 
 def blank_answers(space: Space | None, **_: Any) -> None:
     """With no space, for all that are being erased. A call that named no subject may have quoted any."""
-    being_erased = Space.including_erased.filter(erased_at__isnull=False, purged_at=None)
-    about = Q(space=space) if space else Q(space__in=being_erased)
+    about = Q(space=space) if space else Q(space__in=spaces_being_erased())
     StoredAnswer.including_erased.filter(about | Q(space=None), answer__isnull=False).update(answer=None)
 
 

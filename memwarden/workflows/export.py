@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from foundation.access.actors import ADMINS, EVERYONE, SYSTEM, Actor
 from foundation.audit.log import audit, change
-from foundation.spaces.models import Space, SpaceRecord
+from foundation.spaces.models import Space, SpaceRecord, spaces_being_erased
 from foundation.spaces.personal import personal_fields
 from foundation.spaces.scope import Subject
 from foundation.tenants.current import use_tenant
@@ -158,7 +158,7 @@ def _rows(rows: QuerySet[Any], *annotations: str) -> Iterator[dict[str, Any]]:
 
 def _unerased(rows: QuerySet[Any]) -> Iterator[dict[str, Any]]:
     """As they will be once the erasures under way have finished."""
-    being_erased = Space.across_tenants.filter(erased_at__isnull=False, purged_at=None)
+    being_erased = spaces_being_erased()
     yield from _rows(rows.exclude(space__in=being_erased))
     if rows.model.outlives_erasure:
         blanks = {field.attname: field.erased_value for field in personal_fields(rows.model)}

@@ -22,9 +22,8 @@ def run_everything(*, host: str, port: int, with_demo: bool) -> NoReturn:
         running.enter_context(database.only_up())
         listener = web.Listener(host, port)
         postgres = EmbeddedPostgres() if installation.database_is_embedded() else None
-        supervisor = (
-            Supervisor()
-        )  # After the download, which a signal ends at once, and before the server starts.
+        # Made after the download, which a signal ends at once, and before the server starts.
+        supervisor = Supervisor()
         if postgres:
             running.enter_context(postgres)
         running.enter_context(supervisor)
